@@ -1,0 +1,53 @@
+"""Installs the core, every built-in plugin as a top-level package, and the configs."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+ROOT = Path(__file__).parent
+PLUGINS = sorted(path.parent.name for path in ROOT.glob("plugins/vsa_*/__init__.py"))
+
+setup(
+    name="vsa",
+    version="0.1.0",
+    description="Perception that stays right when its training data is biased",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=[*find_packages(include=["vsa", "vsa.*"]), *find_packages("plugins"), "vsa_configs"],
+    package_dir={
+        "vsa": "vsa",
+        "vsa_configs": "configs",
+        **{plugin: f"plugins/{plugin}" for plugin in PLUGINS},
+    },
+    package_data={
+        "": ["py.typed", "**/*.yaml", "**/*.lark", "**/*.jinja", "**/*.css", "assets/*"],
+    },
+    install_requires=[
+        "filelock",
+        "fvcore",
+        "iopath>=0.1.9",
+        "jinja2",
+        "lark",
+        "matplotlib",
+        "mlxtend",
+        "numba",
+        "numpy",
+        "pillow",
+        "platformdirs",
+        "pluggy",
+        "pycocotools",
+        "pyyaml",
+        "rich",
+        "scipy",
+        "tensorboard",
+        "timm",
+        "torch>=2.6",
+        "torchvision",
+        "yacs",
+    ],
+    extras_require={"dev": ["import-linter", "mypy", "pytest", "ruff", "types-PyYAML"]},
+    entry_points={
+        "console_scripts": ["vsa = vsa.cli:main"],
+        "vsa": ["vsa = vsa.builtin", *(f"{plugin} = {plugin}" for plugin in PLUGINS)],
+    },
+)

@@ -1,0 +1,123 @@
+"""The core's keys. The comment above each one is its entry in the config reference."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vsa.config.loading import CfgNode
+
+
+def add_core_keys(cfg: CfgNode) -> None:
+    node = type(cfg)
+    # The run folder.
+    cfg.OUTPUT_DIR = "output/run"
+    # Seeds the weights, the order of samples and the augmentation; not generated data.
+    cfg.SEED = 0
+    # Modules or `.py` files to load as plugins. Files are looked for beside the config first.
+    cfg.PLUGINS = ()
+
+    cfg.MODEL = node()
+    # What is trained: a name in the models registry.
+    cfg.MODEL.META_ARCHITECTURE = "concept_learner"
+    # `auto` (CUDA where there is one), `cpu`, `cuda`, `cuda:1` or another PyTorch device.
+    cfg.MODEL.DEVICE = "auto"
+    # A checkpoint to evaluate or to start training from.
+    cfg.MODEL.WEIGHTS = ""
+    # Where boxes come from: a name in the detectors registry.
+    cfg.MODEL.DETECTOR = "annotated"
+    # The checkpoint of a trained detector.
+    cfg.MODEL.DETECTOR_WEIGHTS = ""
+    # Where programs come from: a name in the parsers registry.
+    cfg.MODEL.PARSER = "annotated"
+    # The checkpoint of a trained parser.
+    cfg.MODEL.PARSER_WEIGHTS = ""
+    # Turns boxes into features: a name in the encoders registry.
+    cfg.MODEL.ENCODER = ""
+    # The scoring chain: the first scores, and each later one refines.
+    cfg.MODEL.SCORERS = ()
+    # Runs programs on scores: a name in the executors registry.
+    cfg.MODEL.EXECUTOR = ""
+    # The concept learner's losses, which are summed.
+    cfg.MODEL.LOSSES = ()
+    # Keeps the statistics of every BatchNorm layer as they are.
+    cfg.MODEL.FREEZE_BATCH_NORM = False
+
+    cfg.MODEL.CONCEPTS = node()
+    # Dimension of each subspace.
+    cfg.MODEL.CONCEPTS.DIM = 64
+    # The shift γ of Eq. 1.
+    cfg.MODEL.CONCEPTS.GAMMA = 0.85
+    # The temperature τ of Eq. 1, 3 and 9.
+    cfg.MODEL.CONCEPTS.TAU = 0.25
+    # Multiplies the logits of the prior b, so that it settles within a short lesson 1.
+    cfg.MODEL.CONCEPTS.PRIOR_SCALE = 5.0
+
+    cfg.CURRICULUM = node()
+    cfg.CURRICULUM.LESSON1 = node()
+    # The share of `SOLVER.MAX_ITER` that lesson 1 takes.
+    cfg.CURRICULUM.LESSON1.FRACTION = 0.25
+    # The scoring chain of lesson 1.
+    cfg.CURRICULUM.LESSON1.SCORERS = ()
+    # Lesson 1 takes scenes of at most this many objects.
+    cfg.CURRICULUM.LESSON1.MAX_OBJECTS = 5
+    # Lesson 1 takes programs of at most this depth, with consecutive filters counted once.
+    cfg.CURRICULUM.LESSON1.MAX_DEPTH = 5
+
+    cfg.INPUT = node()
+    # In training, each edge of a box moves by up to this share of the box's side.
+    cfg.INPUT.BOX_JITTER = 0.1
+
+    cfg.DATASETS = node()
+    # The one dataset to train on.
+    cfg.DATASETS.TRAIN = ()
+    # At most one dataset, on which every choice is made.
+    cfg.DATASETS.VAL = ()
+    # Datasets to report on. Nothing is chosen on them.
+    cfg.DATASETS.TEST = ()
+
+    cfg.DATALOADER = node()
+    # Loader processes; 0 loads in the training process.
+    cfg.DATALOADER.NUM_WORKERS = 0
+    # Questions drawn for each training image; 0 takes them all.
+    cfg.DATALOADER.QUESTIONS_PER_IMAGE = 0
+
+    cfg.SOLVER = node()
+    # `adamw`, or `sgd` with momentum.
+    cfg.SOLVER.OPTIMIZER = "adamw"
+    # Steps in all, over every stage.
+    cfg.SOLVER.MAX_ITER = 1000
+    # Samples in a step, over all processes.
+    cfg.SOLVER.IMS_PER_BATCH = 16
+    # The peak learning rate.
+    cfg.SOLVER.BASE_LR = 0.001
+    # SGD's momentum, or AdamW's first beta.
+    cfg.SOLVER.MOMENTUM = 0.9
+    # Applies to every parameter.
+    cfg.SOLVER.WEIGHT_DECAY = 0.0001
+    # The share of the steps over which the rate rises from zero.
+    cfg.SOLVER.WARMUP_FRACTION = 0.0
+    # The share of the steps after which the rate decays.
+    cfg.SOLVER.DECAY_START = 0.6
+    # How it gets to `GAMMA` times the peak: `linear`, `cosine`, or `step` (at once).
+    cfg.SOLVER.DECAY = "linear"
+    # The last learning rate, as a share of the peak.
+    cfg.SOLVER.GAMMA = 0.0
+    # The largest gradient norm of each parameter group; 0 does not clip.
+    cfg.SOLVER.CLIP_NORM = 5.0
+    # Mixed precision: `off`, `bf16`, or `auto` (bf16 where the CPU or GPU has it).
+    cfg.SOLVER.AMP = "off"
+    # Steps between checkpoints.
+    cfg.SOLVER.CHECKPOINT_PERIOD = 500
+    # Ends with the weights that scored best on `DATASETS.VAL` in the last stage.
+    cfg.SOLVER.KEEP_BEST = False
+    # Stops the last stage after this many evaluations without a new best; 0 never stops.
+    cfg.SOLVER.PATIENCE = 0
+
+    cfg.TEST = node()
+    # Steps between evaluations on `DATASETS.VAL`; 0 for none.
+    cfg.TEST.EVAL_PERIOD = 0
+    # Samples in a batch, in each process.
+    cfg.TEST.IMS_PER_BATCH = 32
+    # Moves each edge of every box of `DATASETS.TEST` by up to this share of the box's side.
+    cfg.TEST.BOX_JITTER = 0.0

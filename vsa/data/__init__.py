@@ -1,0 +1,32 @@
+"""Datasets, their on-disk cache, and the loaders that batch them."""
+
+from vsa.data.cache import Ragged, cache_root, cached_folder, cached_rows, digest, file_stamp
+from vsa.data.datasets import (
+    Dataset,
+    Feed,
+    ImageDataset,
+    Labels,
+    QuestionDataset,
+    build_dataset,
+)
+from vsa.data.images import check_images, read_image
+from vsa.data.questions import Question, QuestionTable
+
+__all__ = [
+    "Dataset",
+    "Feed",
+    "ImageDataset",
+    "Labels",
+    "Question",
+    "QuestionDataset",
+    "QuestionTable",
+    "Ragged",
+    "build_dataset",
+    "cache_root",
+    "cached_folder",
+    "cached_rows",
+    "check_images",
+    "digest",
+    "file_stamp",
+    "read_image",
+]

@@ -1,0 +1,71 @@
+"""Reading users' files with clear errors, and writing ours whole or not at all."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from iopath.common.file_io import HTTPURLHandler, PathManager
+
+from vsa.errors import UserError
+
+__all__ = ["atomic_write", "local_path", "path_manager", "read_json", "read_text", "write_json"]
+
+
+@cache
+def path_manager() -> PathManager:
+    """Resolves every path in a config. A plugin may register handlers for its own schemes."""
+    manager = PathManager()
+    manager.set_logging(False)
+    manager.register_handler(HTTPURLHandler())
+    return manager
+
+
+def local_path(path: str | Path) -> Path:
+    """Where `path`, which may be a URL or start with `~`, is on this machine."""
+    try:
+        return Path(path_manager().get_local_path(str(path))).expanduser()
+    except (OSError, RuntimeError) as error:
+        raise UserError(f"Cannot fetch {path}: {error}. Give a local path instead.") from error
+
+
+def read_text(path: str | Path) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise UserError(f"Cannot read {path}: {error}. Save it as UTF-8.") from error
+
+
+def read_json(path: str | Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
+    try:
+        return json.loads(read_text(path), object_hook=object_hook)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not valid JSON: {error}.") from error
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace `path` only once all of them are on disk."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def write_json(path: Path, content: Any) -> None:
+    with atomic_write(path) as stream:
+        stream.write(json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")

@@ -1,0 +1,73 @@
+"""Names for components, so that a config can choose among them."""
+
+from __future__ import annotations
+
+from pkgutil import resolve_name
+from typing import Any
+
+from fvcore.common.registry import Registry as FvcoreRegistry
+
+from vsa.errors import UserError, suggest
+
+
+class Registry(FvcoreRegistry):
+    """Components of one kind."""
+
+    def __init__(self, kind: str, registries: Registries) -> None:
+        super().__init__(kind)
+        self.owners: dict[str, list[str]] = {}
+        self._registries = registries
+
+    def register(self, name: str, component: Any) -> None:
+        """Registers a component, or a "module:attribute" string that is imported on first use."""
+        self.owners.setdefault(name, []).append(self._registries.registering)
+        if name not in self:
+            self._do_register(name, component)
+
+    def get(self, name: str) -> Any:
+        if name not in self:
+            hints = [suggest(name, self.owners), *self._registries.problems]
+            raise UserError(f"There is no {self._name} named {name!r}. {' '.join(hints)}")
+        if len(self.owners[name]) > 1:
+            raise UserError(self._describe_clash(name))
+        component = super().get(name)
+        try:
+            return resolve_name(component) if isinstance(component, str) else component
+        except (ImportError, AttributeError, SyntaxError) as error:
+            raise UserError(
+                f"The {self._name} {name!r} of plugin {self.owners[name][0]} does not import: "
+                f"{error}."
+            ) from error
+
+    def clashes(self) -> list[str]:
+        return [self._describe_clash(name) for name in self.owners if len(self.owners[name]) > 1]
+
+    def _describe_clash(self, name: str) -> str:
+        return (
+            f"Plugins {' and '.join(self.owners[name])} both register the {self._name} {name!r}. "
+            "Rename one to use it."
+        )
+
+
+class Registries:
+    """Every registry. The class named beside each one states its contract.
+
+    A component is built by its `from_config`, except that a dataset is any callable
+    `(cfg, name) -> Dataset`.
+    """
+
+    def __init__(self) -> None:
+        self.registering = "vsa"  # the plugin whose hook is running
+        self.problems: list[str] = []
+        self.scorers = Registry("scorer", self)  # vsa.modeling.Scorer
+        self.executors = Registry("executor", self)  # vsa.modeling.Executor
+        self.detectors = Registry("detector", self)  # vsa.modeling.Detector
+        self.datasets = Registry("dataset", self)  # vsa.data.Dataset
+        self.losses = Registry("loss", self)  # vsa.modeling.Loss
+        self.encoders = Registry("encoder", self)  # vsa.modeling.Encoder
+        self.parsers = Registry("parser", self)  # vsa.modeling.Parser
+        self.models = Registry("model", self)  # vsa.modeling.Model
+        self.evaluators = Registry("evaluator", self)  # vsa.evaluation.Evaluator
+
+    def by_kind(self) -> dict[str, Registry]:
+        return {kind: value for kind, value in vars(self).items() if isinstance(value, Registry)}
