@@ -1,0 +1,88 @@
+"""The datasets: official splits under `CLEVR.ROOT`, and rendered ones in the cache."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vsa.config import CfgNode
+from vsa.data import Labels, QuestionDataset, QuestionTable, cached_folder, read_image
+from vsa.errors import UserError
+from vsa.files import local_path
+from vsa_clevr.layout import SplitFiles
+from vsa_clevr.reader import SplitReader
+from vsa_clevr.recipe import Recipe
+from vsa_clevr.splits import RENDERED
+
+logger = logging.getLogger(__name__)
+
+
+class ClevrDataset(QuestionDataset):
+    """A split in CLEVR's format: the images that have questions, in order of `image_index`."""
+
+    def __init__(self, files: SplitFiles) -> None:
+        reader = SplitReader(files)
+        self._folder = files.images.resolve()
+        self._names: list[str] = reader.index["names"]
+        self._fingerprint = reader.fingerprint
+        self._questions = reader.questions()
+        self._objects = reader.objects(self._questions.vocabulary.attributes)
+        self._facts: dict[str, Any] = {
+            "source": "rendered by vsa" if reader.index["is_rendered"] else "files in CLEVR.ROOT",
+            "box_source": self._objects.source if self._objects else "none",
+        }
+        if left_out := reader.index["left_out"]:
+            self._facts["questions_without_scene"] = left_out
+            logger.warning("Left out %d questions with no scene in %s.", left_out, files.scenes)
+        if (objects := self._objects) and (objects.dropped or not reader.index["is_rendered"]):
+            logger.info(
+                "%s: boxes are %s; %d were clipped to the image and %d dropped for having no area.",
+                *(files.scenes, objects.source, objects.clipped, objects.dropped),
+            )
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    @property
+    def fingerprint(self) -> str:
+        return self._fingerprint
+
+    @property
+    def questions(self) -> QuestionTable:
+        return self._questions
+
+    def image(self, index: int) -> np.ndarray:
+        return read_image(self._folder / self._names[index])
+
+    def image_name(self, index: int) -> str:
+        return self._names[index]
+
+    def boxes(self, index: int) -> np.ndarray | None:
+        return self._objects.boxes[index].copy() if self._objects else None
+
+    def labels(self) -> Labels | None:
+        return self._objects.labels() if self._objects else None
+
+    def describe(self) -> dict[str, Any]:
+        return dict(self._facts)
+
+
+def load_official(cfg: CfgNode, name: str) -> ClevrDataset:
+    if not cfg.CLEVR.ROOT:
+        raise UserError(f"{name} is read from disk. Set CLEVR.ROOT to the release's folder.")
+    return ClevrDataset(SplitFiles.find(local_path(cfg.CLEVR.ROOT), name))
+
+
+def load_rendered(cfg: CfgNode, name: str) -> ClevrDataset:
+    recipe, official = Recipe.from_config(cfg, name), RENDERED[name].stands_for
+
+    def generate(folder: Path) -> None:
+        from vsa_clevr.generation import write_split  # Numba is slow to import
+
+        write_split(recipe, SplitFiles.official(folder, official))
+
+    return ClevrDataset(
+        SplitFiles.official(cached_folder(name, asdict(recipe), generate), official)
+    )
