@@ -1,1 +1,26 @@
-"""x"""
+"""The core's own components and commands, registered through the hooks that plugins use."""
+
+from importlib import import_module
+from typing import Any
+
+from vsa.plugins import Registries, hookimpl
+
+COMMANDS = ("train", "plugins")  # modules of vsa.cli, each with an `add_command`
+
+
+@hookimpl
+def register_components(registries: Registries) -> None:
+    registries.models.register("concept_learner", "vsa.modeling:ConceptLearner")
+    registries.models.register("detector", "vsa.modeling:DetectorModel")
+    registries.detectors.register("annotated", "vsa.modeling.detection:AnnotatedDetector")
+    registries.parsers.register("annotated", "vsa.modeling.parsing:AnnotatedParser")
+    registries.evaluators.register(
+        "question_answering", "vsa.evaluation.question_answering:QuestionAnsweringEvaluator"
+    )
+    registries.evaluators.register("detection", "vsa.evaluation.detection:DetectionEvaluator")
+
+
+@hookimpl
+def register_commands(commands: Any) -> None:
+    for name in COMMANDS:
+        import_module(f"vsa.cli.{name}").add_command(commands)

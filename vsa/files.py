@@ -49,10 +49,19 @@ def read_json(path: str | Path, object_hook: Callable[[dict[str, Any]], Any] | N
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a full disk or a missing permission into an error that names `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` only once all of them are on disk."""
     partial = path.with_name(f".{path.name}.partial")
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as stream:
@@ -62,8 +71,6 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -28,10 +28,14 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.MODEL.DETECTOR = "annotated"
     # The checkpoint of a trained detector.
     cfg.MODEL.DETECTOR_WEIGHTS = ""
+    # Used in place of `annotated` where there are no boxes, as for `vsa ask`.
+    cfg.MODEL.FALLBACK_DETECTOR = ""
     # Where programs come from: a name in the parsers registry.
     cfg.MODEL.PARSER = "annotated"
     # The checkpoint of a trained parser.
     cfg.MODEL.PARSER_WEIGHTS = ""
+    # Used in place of `annotated` where there are no programs, as for `vsa ask`.
+    cfg.MODEL.FALLBACK_PARSER = ""
     # Turns boxes into features: a name in the encoders registry.
     cfg.MODEL.ENCODER = ""
     # The scoring chain: the first scores, and each later one refines.

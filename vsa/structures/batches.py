@@ -24,7 +24,9 @@ class ObjectBatch:
     seeds: np.ndarray  # (B,) one for each image, drawn from (seed, step, sample)
 
     @classmethod
-    def build(cls, inputs: Tensor, boxes: Sequence[np.ndarray], seeds: Sequence[int]) -> ObjectBatch:
+    def build(
+        cls, inputs: Tensor, boxes: Sequence[np.ndarray], seeds: Sequence[int]
+    ) -> ObjectBatch:
         counts = np.array([len(image_boxes) for image_boxes in boxes])
         valid = np.arange(max(counts.max(), 1)) < counts[:, None]
         return cls(

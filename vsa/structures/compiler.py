@@ -12,7 +12,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from vsa.structures.operations import BY_CODE, OPERATIONS, Type
+from vsa.structures.operations import BY_CODE, OPERATIONS, Argument, Type
 from vsa.structures.programs import Program, Step
 from vsa.structures.vocabulary import Vocabulary
 
@@ -129,3 +129,32 @@ class ProgramBatch:
 
 
 OUTPUT_TYPES = np.array([operation.output for operation in BY_CODE])
+
+
+class Translation:
+    """Renumbers the words in compiled rows from one vocabulary to another."""
+
+    MISSING = -2
+
+    def __init__(self, source: Vocabulary, target: Vocabulary) -> None:
+        longest = max(len(source.words(kind)) for kind in Argument)
+        # By operation and argument. The extra last column leaves -1 as it is.
+        self._numbers = np.full((len(BY_CODE), longest + 1), -1)
+        for operation in BY_CODE:
+            if kind := operation.argument:
+                known = target.words(kind)
+                numbers = [
+                    known.index(w) if w in known else self.MISSING for w in source.words(kind)
+                ]
+                self._numbers[operation.code, : len(numbers)] = numbers
+
+    def apply(self, rows: np.ndarray) -> np.ndarray:
+        rows = rows.astype(np.int64)
+        arguments = self._numbers[rows[:, Column.OPERATION], rows[:, Column.ARGUMENT]]
+        rows[:, Column.ARGUMENT] = arguments
+        rows[:, _FILTERS:] = self._numbers[OPERATIONS["filter"].code, rows[:, _FILTERS:]]
+        return rows
+
+    def fails(self, rows: np.ndarray) -> np.ndarray:
+        """(rows,) which hold a word that the target lacks."""
+        return (self.apply(rows) == self.MISSING).any(axis=1)

@@ -1,0 +1,40 @@
+"""Prints a run's results."""
+
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+# Nested entries of a dataset's results that get rows, and how those rows are labelled.
+DETAILS = {("by_type",): "{} questions", ("audit", "by_attribute"): "{} of objects"}
+
+
+def print_results(results: dict[str, Any], folder: str) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if hierarchy := results.get("hierarchy"):
+        console.print("Hierarchy", style="bold")
+        for attribute, words in hierarchy.items():
+            console.print(f"  {attribute}: {', '.join(words)}")
+    if columns := {name: _figures(entry) for name, entry in results["datasets"].items()}:
+        table = Table("", box=box.SIMPLE_HEAD)
+        for name in columns:
+            table.add_column(name, justify="right", overflow="fold")
+        for row in dict.fromkeys(row for column in columns.values() for row in column):
+            table.add_row(row, *(column.get(row, "") for column in columns.values()))
+        console.print(table)
+    console.print(f"Results are in {folder}", soft_wrap=True)
+
+
+def _figures(entry: dict[str, Any]) -> dict[str, str]:
+    figures = {name.replace("_", " "): value for name, value in entry.items()}
+    for path, label in DETAILS.items():
+        nested = entry
+        for key in path:
+            nested = nested.get(key, {})
+        figures |= {label.format(name.replace("_", " ")): value for name, value in nested.items()}
+    return {
+        name: f"{value:.2f}" if isinstance(value, float) else f"{value:,}"
+        for name, value in figures.items()
+        if isinstance(value, int | float)
+    }

@@ -1,0 +1,43 @@
+"""`vsa train`, which `tools/train_net.py` also runs."""
+
+import argparse
+from typing import Any
+
+
+def add_command(commands: Any) -> None:
+    parser = commands.add_parser("train", help="train or evaluate a model")
+    parser.add_argument(
+        "--config-file", required=True, metavar="FILE", help="a file, or a packaged config's name"
+    )
+    parser.add_argument(
+        "--resume", action="store_true", help="continue the run in OUTPUT_DIR, if there is one"
+    )
+    parser.add_argument(
+        "--eval-only",
+        action="store_true",
+        help="test MODEL.WEIGHTS, or else the finished run in OUTPUT_DIR",
+    )
+    parser.add_argument(
+        "--num-gpus", type=int, default=1, metavar="N", help="processes to start, one for each GPU"
+    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY VALUE", help="config overrides")
+    parser.set_defaults(handler=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from vsa.config import get_cfg
+
+    cfg = get_cfg(arguments.config_file, arguments.overrides)
+
+    from vsa.api.runs import evaluate, train
+    from vsa.cli.results import print_results
+    from vsa.engine.processes import join_processes, launch
+
+    if arguments.num_gpus != 1:
+        flags = ["--resume"] * arguments.resume + ["--eval-only"] * arguments.eval_only
+        command = ["train", "--config-file", arguments.config_file, *flags, *arguments.overrides]
+        raise SystemExit(launch(cfg, arguments.num_gpus, command))
+    with join_processes(cfg) as is_main:
+        results = evaluate(cfg) if arguments.eval_only else train(cfg, resume=arguments.resume)
+        if is_main:
+            print_results(results, cfg.OUTPUT_DIR)

@@ -1,0 +1,57 @@
+"""Starting and joining several training processes."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+import torch.distributed as dist
+
+from vsa.config import CfgNode, require
+from vsa.distributed import gather, is_main_process
+from vsa.errors import UserError
+from vsa.modeling import pick_device
+
+
+def launch(cfg: CfgNode, processes: int, command: Sequence[str]) -> int:
+    """Runs `vsa COMMAND` under torchrun on this machine, and returns its exit status."""
+    require(processes > 0, "--num-gpus", "at least 1")
+    gpus = torch.cuda.device_count()
+    if cfg.MODEL.DEVICE != "cpu" and processes > gpus:
+        raise UserError(
+            f"--num-gpus is {processes}, but this machine has {gpus}. To start CPU processes "
+            "instead, add MODEL.DEVICE cpu."
+        )
+    torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={processes}"]
+    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    return subprocess.run([*torchrun, *loopback, "-m", "vsa", *command]).returncode
+
+
+@contextmanager
+def join_processes(cfg: CfgNode) -> Iterator[bool]:
+    """Joins the processes that torchrun started, if any. Yields whether this is the main one."""
+    joining = int(os.environ.get("WORLD_SIZE", 1)) > 1 and not dist.is_initialized()
+    if joining:
+        device = pick_device(cfg)
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield is_main_process()
+    finally:
+        if joining:
+            dist.destroy_process_group()
+
+
+def on_main(action: Callable[[], None]) -> None:
+    """Runs `action` in the main process. The others wait for it and share its `UserError`."""
+    failure = None
+    if is_main_process():
+        try:
+            action()
+        except UserError as error:
+            failure = error
+    if shared := gather(failure)[0]:
+        raise shared

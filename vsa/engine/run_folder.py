@@ -1,0 +1,137 @@
+"""A run's folder: who may write it, and which checkpoint a resumed run continues from."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from vsa.config import CfgNode, read_yaml, restore_cfg
+from vsa.distributed import is_main_process
+from vsa.engine.processes import on_main
+from vsa.errors import UserError
+from vsa.files import atomic_write, writing
+from vsa.logs import log_to_file
+from vsa.modeling import Model
+from vsa.modeling.weights import FINAL_NAME, read_checkpoint, write_checkpoint
+
+logger = logging.getLogger(__name__)
+
+CHECKPOINTS_KEPT = 3
+# Settings that cannot change the weights, so that a resumed run may take new values for them.
+FREE_ON_RESUME = (
+    "OUTPUT_DIR",
+    "PLUGINS",
+    "MODEL.DEVICE",
+    "DATASETS.TEST",
+    "DATALOADER.NUM_WORKERS",
+    "SOLVER.CHECKPOINT_PERIOD",
+    "TEST.IMS_PER_BATCH",
+    "TEST.BOX_JITTER",
+)
+
+
+class RunFolder:
+    def __init__(self, path: str) -> None:
+        self.path = Path(path).expanduser()
+        self.final = self.path / FINAL_NAME
+
+    def checkpoints(self) -> list[Path]:
+        """Newest first."""
+        return [*self.path.glob(FINAL_NAME), *self._periodic()]
+
+    def _periodic(self) -> list[Path]:
+        return sorted(self.path.glob(f"model_{'[0-9]' * 7}.pth"), reverse=True)
+
+    def refuse_if_used(self) -> None:
+        names = ("config.yaml", "metrics.json", "results.json")
+        if self.checkpoints() or any((self.path / name).exists() for name in names):
+            raise UserError(
+                f"{self.path} already holds a run. Continue it with --resume, or choose another "
+                "OUTPUT_DIR."
+            )
+
+    def refuse_other_weights(self, model: Model) -> None:
+        """Keeps one model's test results from replacing, or mixing with, another's."""
+        weights = Path(model.cfg.MODEL.WEIGHTS).expanduser().resolve()
+        config = self.path / "config.yaml"
+        if self.checkpoints():
+            own = self.path.resolve() in (weights, weights.parent)
+        else:
+            earlier = read_yaml(config).get("MODEL", {}).get("WEIGHTS") if config.exists() else None
+            own = earlier in (None, model.cfg.MODEL.WEIGHTS)
+        if not own:
+            raise UserError(
+                f"{self.path} holds the results of other weights. Choose another OUTPUT_DIR."
+            )
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Keeps other runs out of the folder, and logs into it."""
+
+        def lock() -> None:
+            with writing(self.path):
+                self.path.mkdir(parents=True, exist_ok=True)
+                try:
+                    stack.enter_context(FileLock(self.path / ".lock", timeout=0))
+                except Timeout:
+                    raise UserError(f"Another run is using {self.path}.") from None
+                stack.enter_context(log_to_file(self.path / "log.txt"))
+
+        with ExitStack() as stack:
+            on_main(lock)
+            yield
+
+    def write_config(self, cfg: CfgNode) -> None:
+        if is_main_process():
+            with atomic_write(self.path / "config.yaml") as stream:
+                stream.write(cfg.dump().encode())
+
+    def save_step(self, model: Model, step: int, trainer_state: dict[str, Any]) -> None:
+        def save() -> None:
+            path = self.path / f"model_{step - 1:07d}.pth"
+            write_checkpoint(path, model, trainer=trainer_state)
+            # Later names are damaged files that a resumed run fell back from; they do not count.
+            for stale in [p for p in self._periodic() if p <= path][CHECKPOINTS_KEPT:]:
+                stale.unlink()
+
+        on_main(save)
+
+    def save_final(self, model: Model) -> None:
+        on_main(lambda: write_checkpoint(self.final, model))
+
+    def newest_checkpoint(self, cfg: CfgNode) -> dict[str, Any] | None:
+        """The newest checkpoint that opens, provided that it was trained with `cfg`."""
+        paths = self.checkpoints()
+        for path in paths:
+            try:
+                checkpoint = read_checkpoint(path)
+            except UserError as error:
+                logger.warning("%s Falling back to the checkpoint before it.", error)
+                continue
+            _refuse_changes(cfg, restore_cfg(checkpoint["config"], cfg.PLUGINS), path)
+            logger.info("Resuming from %s.", path)
+            return checkpoint
+        if paths:
+            raise UserError(f"No checkpoint in {self.path} opens. Choose another OUTPUT_DIR.")
+        return None
+
+
+def _refuse_changes(cfg: CfgNode, stored: CfgNode, path: Path) -> None:
+    before, free = stored.flat(), FREE_ON_RESUME
+    if not (cfg.SOLVER.KEEP_BEST or cfg.SOLVER.PATIENCE):
+        free = (*free, "TEST.EVAL_PERIOD")
+    changes = [
+        f"{key} was {before.get(key)!r} and is now {value!r}"
+        for key, value in cfg.flat().items()
+        if value != before.get(key) and key not in free
+    ]
+    if changes:
+        raise UserError(
+            f"Cannot resume {path} with changed settings: {'; '.join(changes)}. Restore them, or "
+            "start a new run in another OUTPUT_DIR (MODEL.WEIGHTS carries the weights over)."
+        )

@@ -1,0 +1,130 @@
+"""The parts of a concept learner that plugins supply. Shapes are as in `vsa.structures.scores`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from vsa.config import CfgNode
+from vsa.modeling.concept_space import ConceptSpace
+from vsa.structures import (
+    Answers,
+    Features,
+    ObjectBatch,
+    Program,
+    ProgramBatch,
+    Scores,
+    ScoreTables,
+    Vocabulary,
+)
+
+if TYPE_CHECKING:
+    from vsa.modeling.concept_learner import Pass
+
+
+class Preparer(ABC):
+    """The part of an encoder that never learns. It runs in the loader, so it must pickle."""
+
+    # If set, outputs are kept on disk under this key, which must name every setting they depend
+    # on. They may then differ in their first dimension only.
+    cache_key: Any = None
+
+    @abstractmethod
+    def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+        """The encoder's input for an image (H, W, 3) and its boxes (n, 4) in pixels."""
+
+    def collate(self, prepared: list[np.ndarray]) -> Tensor:
+        """`ObjectBatch.inputs`. By default, one row for each object."""
+        return torch.from_numpy(np.concatenate(prepared))
+
+
+class Encoder(nn.Module, ABC):
+    """Gives a feature vector to each object and each pair of objects."""
+
+    # Whether `ObjectBatch.inputs` is RGB in 0..255, (M or B, 3, H, W), which a loss may alter.
+    reads_pixels: ClassVar[bool] = True
+    object_dim: int
+    pair_dim: int
+    preparer: Preparer
+
+    @classmethod
+    @abstractmethod
+    def from_config(cls, cfg: CfgNode) -> Self: ...
+
+    def initialize(self) -> None:
+        """Loads pretrained weights. Called only when training starts without a checkpoint."""
+
+    @abstractmethod
+    def forward(self, objects: ObjectBatch) -> Features: ...
+
+
+class Scorer(nn.Module, ABC):
+    """One link of the chain `MODEL.SCORERS`. It may hold parameters and buffers."""
+
+    starts_chain: ClassVar[bool] = False  # it scores from embeddings; others refine its scores
+    needs_exclusive: ClassVar[bool] = False  # it takes only exclusive scores
+    makes_exclusive: ClassVar[bool] = False  # it gives them, which takes a frozen hierarchy
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+        return cls()
+
+    @abstractmethod
+    def forward(self, scores: Scores, space: ConceptSpace) -> Scores:
+        """New scores. It may run several times in a step, so it changes no state."""
+
+    def observe(self, step: Pass) -> None:
+        """Updates the scorer's state, once in each training step, without gradients."""
+
+    def losses(self, step: Pass) -> dict[str, Tensor]:
+        """Losses of the scorer's own. Its parameters' gradients are clipped on their own."""
+        return {}
+
+    def calibrate(self, validate: Callable[[], float] | None) -> None:
+        """Makes choices after training. `validate()` is the accuracy on `DATASETS.VAL`, if set."""
+
+    def summary(self, space: ConceptSpace) -> dict[str, Any]:
+        """Entries for the top level of results.json."""
+        return {}
+
+
+class Executor(nn.Module, ABC):
+    """Runs programs on score tables: softly in training mode, with hard choices in eval mode."""
+
+    differentiable: ClassVar[bool] = True
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> Self:
+        return cls()
+
+    @abstractmethod
+    def forward(self, programs: ProgramBatch, tables: ScoreTables) -> Answers: ...
+
+    def trace(
+        self, program: Program, tables: ScoreTables, vocabulary: Vocabulary, image: int = 0
+    ) -> list[Tensor]:
+        """The value of each step on one image, or nothing if the executor cannot tell.
+
+        A set is (N,) logits, an object (N,) weights, a word (C,) logits, a truth value one logit
+        and a number one value.
+        """
+        return []
+
+
+class Loss(nn.Module, ABC):
+    """One entry of `MODEL.LOSSES`."""
+
+    needs_pixels: ClassVar[bool] = False  # it encodes altered pixels
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+        return cls()
+
+    @abstractmethod
+    def forward(self, step: Pass) -> Tensor:
+        """A scalar. Average with `vsa.distributed.global_mean`, so that processes agree."""

@@ -1,0 +1,171 @@
+"""The model that wires encoder, scorers, executor and losses together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from vsa.config import CfgNode, require
+from vsa.data import Dataset, QuestionDataset
+from vsa.errors import UserError
+from vsa.modeling.chain import check_chain
+from vsa.modeling.components import Encoder, Executor, Loss, Scorer
+from vsa.modeling.concept_space import ConceptSpace
+from vsa.modeling.lessons import plan_lessons
+from vsa.modeling.model import Model, Stage
+from vsa.modeling.question_feed import QuestionFeed
+from vsa.modeling.survey import count_combinations
+from vsa.modeling.tables import derive_tables
+from vsa.plugins import registries
+from vsa.structures import Answers, ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary
+
+
+@dataclass(frozen=True)
+class Pass:
+    """All that one pass over a batch computed. Losses, scorers and evaluators read it."""
+
+    learner: ConceptLearner
+    batch: QuestionBatch
+    scores: Scores
+    tables: ScoreTables
+    answers: Answers
+
+
+class ConceptLearner(Model):
+    """image, boxes -> `embed` -> `score` -> `answer`."""
+
+    task = "question_answering"
+
+    combinations: Tensor  # (C, C) training objects judged to have both concepts
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        space: ConceptSpace,
+        scorers: Mapping[str, Scorer],
+        chains: tuple[Sequence[str], Sequence[str]],
+        executor: Executor,
+        losses: Mapping[str, Loss],
+    ) -> None:
+        """`chains` names the `scorers` to run before and after the hierarchy is frozen."""
+        super().__init__()
+        self.encoder, self.space, self.executor = encoder, space, executor
+        self.scorers, self.losses = nn.ModuleDict(scorers), nn.ModuleDict(losses)
+        self._chains = [[scorers[name] for name in names] for names in chains]
+        concepts = len(space.vocabulary.concepts)
+        self.register_buffer("combinations", torch.zeros(concepts, concepts, dtype=torch.long))
+
+    @classmethod
+    def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
+        assert isinstance(dataset, QuestionDataset)
+        if not (dataset.vocabulary.attributes and dataset.vocabulary.concepts):
+            raise UserError(f"{dataset.name} must name at least one attribute and one concept.")
+        return dataset.vocabulary.to_dict()
+
+    @classmethod
+    def check_config(cls, cfg: CfgNode) -> None:
+        known, keys = registries(cfg), cfg.MODEL
+        check_chain("MODEL.SCORERS", keys.SCORERS, known.scorers, has_hierarchy=True)
+        first_chain = cfg.CURRICULUM.LESSON1.SCORERS
+        check_chain("CURRICULUM.LESSON1.SCORERS", first_chain, known.scorers, has_hierarchy=False)
+        known.executors.get(keys.EXECUTOR)
+        known.detectors.get(keys.DETECTOR)
+        known.parsers.get(keys.PARSER)
+        reads_pixels = known.encoders.get(keys.ENCODER).reads_pixels
+        for name in keys.LOSSES:
+            if known.losses.get(name).needs_pixels and not reads_pixels:
+                raise UserError(
+                    f"The loss {name} alters pixels, which the encoder {keys.ENCODER} does not "
+                    "read. Drop it from MODEL.LOSSES, or change MODEL.ENCODER."
+                )
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
+        known, keys = registries(cfg), cfg.MODEL
+        encoder = known.encoders.get(keys.ENCODER).from_config(cfg)
+        words = Vocabulary.from_dict(vocabulary)
+        space = ConceptSpace.from_config(cfg, words, encoder.object_dim, encoder.pair_dim)
+        chains = (cfg.CURRICULUM.LESSON1.SCORERS, keys.SCORERS)
+        scorers = {
+            name: known.scorers.get(name).from_config(cfg, space)
+            for name in dict.fromkeys((*chains[0], *chains[1]))
+        }
+        executor = known.executors.get(keys.EXECUTOR).from_config(cfg)
+        losses = {name: known.losses.get(name).from_config(cfg, space) for name in keys.LOSSES}
+        return cls(encoder, space, scorers, chains, executor, losses)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.space.vocabulary
+
+    @property
+    def chain(self) -> list[Scorer]:
+        return self._chains[self.space.frozen]
+
+    def embed(self, objects: ObjectBatch) -> Scores:
+        features = self.encoder(objects)
+        with self._full_precision():
+            return self.space.embed(features, objects.valid)
+
+    def score(self, scores: Scores) -> Scores:
+        with self._full_precision():
+            for scorer in self.chain:
+                scores = scorer(scores, self.space)
+        return scores
+
+    def tabulate(self, scores: Scores) -> ScoreTables:
+        with self._full_precision():
+            return derive_tables(scores, self.space)
+
+    def answer(self, batch: QuestionBatch, scores: Scores) -> Pass:
+        tables = self.tabulate(scores)
+        with self._full_precision():
+            return Pass(self, batch, scores, tables, self.executor(batch.programs, tables))
+
+    def _full_precision(self) -> torch.autocast:
+        """Mixed precision is for the encoder: bf16 cannot hold soft counts or small odds."""
+        return torch.autocast(self.combinations.device.type, enabled=False)
+
+    def predict(self, batch: QuestionBatch) -> Pass:
+        return self.answer(batch, self.score(self.embed(batch.objects)))
+
+    def forward(self, batch: QuestionBatch) -> dict[str, Tensor]:
+        step = self.predict(batch)
+        losses = {name: loss(step) for name, loss in self.losses.items()}
+        with self._full_precision():
+            for scorer in self.chain:
+                losses |= scorer.losses(step)
+                with torch.no_grad():
+                    scorer.observe(step)
+        return losses
+
+    def initialize(self) -> None:
+        self.encoder.initialize()
+
+    def feed(self, dataset: Dataset, training: bool) -> QuestionFeed:
+        assert isinstance(dataset, QuestionDataset)
+        return QuestionFeed.from_config(self.cfg, dataset, self.vocabulary, self.encoder.preparer)
+
+    def stages(self, dataset: Dataset) -> list[Stage]:
+        require(self.executor.differentiable, "MODEL.EXECUTOR", "differentiable for training")
+        require(len(self.losses) > 0, "MODEL.LOSSES", "at least one loss")
+        return plan_lessons(self.cfg, self.feed(dataset, training=True), self.space)
+
+    def parameter_groups(self) -> list[list[nn.Parameter]]:
+        shared = [p for name, p in self.named_parameters() if not name.startswith("scorers.")]
+        return [shared, *(list(scorer.parameters()) for scorer in self.scorers.values())]
+
+    def conclude(self, dataset: Dataset, validate: Callable[[], float] | None) -> None:
+        self.combinations = count_combinations(self, self.feed(dataset, training=True))
+        for scorer in self.chain:
+            scorer.calibrate(validate)
+
+    def summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {"hierarchy": self.space.hierarchy()}
+        for scorer in self.chain:
+            summary |= scorer.summary(self.space)
+        return summary

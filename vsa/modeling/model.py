@@ -1,0 +1,119 @@
+"""What the trainer needs of a model."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import torch
+from torch import Tensor, nn
+
+from vsa.config import CfgNode
+from vsa.data import Dataset, Feed
+from vsa.errors import UserError
+from vsa.plugins import registries
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A stretch of training on one feed."""
+
+    name: str
+    steps: int
+    feed: Feed
+    finish: Callable[[], None] | None = None  # runs after the last step, before any checkpoint
+
+
+class Model(nn.Module, ABC):
+    """A trainable model, chosen by `MODEL.META_ARCHITECTURE`.
+
+    `state_dict` must hold all that changes in training. PyTorch's generator is seeded anew at
+    each step, so dropout and sampling resume exactly.
+    """
+
+    task: ClassVar[str]  # looked up in `Dataset.evaluators`
+
+    # Both are set when the model is built, and stored in its checkpoints.
+    cfg: CfgNode
+    stored_vocabulary: dict[str, Any]
+
+    @classmethod
+    def check_config(cls, cfg: CfgNode) -> None:
+        """Raises `UserError` for a config that cannot work, before any data is read."""
+
+    @classmethod
+    def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
+        """The words or class names that shape the model, in JSON's types."""
+        return {}
+
+    @classmethod
+    @abstractmethod
+    def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
+        """The untrained model. `vocabulary` comes from `read_vocabulary` or from a checkpoint."""
+
+    def initialize(self) -> None:
+        """Loads pretrained parts. Called only when training starts without a checkpoint."""
+
+    def feed(self, dataset: Dataset, training: bool) -> Feed:
+        """The dataset as this model reads it."""
+        if not isinstance(dataset, Feed):
+            raise UserError(f"{type(self).__name__} cannot read the dataset {dataset.name}.")
+        return dataset
+
+    def stages(self, dataset: Dataset) -> list[Stage]:
+        """The stages of training, whose steps add up to `SOLVER.MAX_ITER`."""
+        return [Stage("training", self.cfg.SOLVER.MAX_ITER, self.feed(dataset, training=True))]
+
+    def parameter_groups(self) -> list[list[nn.Parameter]]:
+        """Parameters whose gradients are clipped together."""
+        return [list(self.parameters())]
+
+    @abstractmethod
+    def forward(self, batch: Any) -> dict[str, Tensor]:
+        """The named scalar losses of a training batch. See `vsa.distributed.global_mean`."""
+
+    @abstractmethod
+    def predict(self, batch: Any) -> Any:
+        """What the task's evaluator reads. Called in eval mode, without gradients."""
+
+    def conclude(self, dataset: Dataset, validate: Callable[[], float] | None) -> None:
+        """Runs once on the trained model, in eval mode, before it is saved.
+
+        `dataset` is the training set. `validate()` scores the model on `DATASETS.VAL`, if set.
+        """
+
+    def summary(self) -> dict[str, Any]:
+        """What the model has learned, as entries for the top level of results.json."""
+        return {}
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+
+def model_class(cfg: CfgNode) -> type[Model]:
+    return registries(cfg).models.get(cfg.MODEL.META_ARCHITECTURE)
+
+
+def build_model(cfg: CfgNode, vocabulary: dict[str, Any]) -> Model:
+    model = model_class(cfg).from_config(cfg, vocabulary)
+    model.cfg, model.stored_vocabulary = cfg, vocabulary
+    return model.to(pick_device(cfg))
+
+
+def pick_device(cfg: CfgNode) -> torch.device:
+    """The device that `MODEL.DEVICE` means for this process."""
+    name = cfg.MODEL.DEVICE
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda":
+        name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise UserError(
+            f"MODEL.DEVICE {cfg.MODEL.DEVICE} is not available here. Use auto or cpu."
+        ) from error

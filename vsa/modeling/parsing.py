@@ -1,0 +1,93 @@
+"""Parsers, which turn questions into programs."""
+
+from __future__ import annotations
+
+import logging
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Self
+
+from vsa.config import CfgNode
+from vsa.data import Question, QuestionDataset, QuestionTable
+from vsa.errors import UserError
+from vsa.plugins import registries
+from vsa.progress import track
+from vsa.structures import Program, Vocabulary
+
+logger = logging.getLogger(__name__)
+
+REFUSALS_LOGGED = 3
+
+
+class Parser(ABC):
+    """Chosen by `MODEL.PARSER`. Its programs use only the words of its vocabulary."""
+
+    name: str = ""  # `build_parser` sets it
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, vocabulary: Vocabulary) -> Self:
+        return cls(vocabulary)
+
+    @property
+    def fingerprint(self) -> Any:
+        """A cache key that changes whenever programs would. None parses anew in every run."""
+        return None
+
+    def covers(self, dataset: QuestionDataset | None) -> bool:
+        """Whether it can serve `dataset`, or with None a typed question."""
+        return True
+
+    @abstractmethod
+    def parse(self, question: str) -> Program:
+        """The question's program. One outside the language is a `UserError`, never a guess."""
+
+    def parse_all(self, dataset: QuestionDataset) -> QuestionTable:
+        """The dataset's questions with this parser's programs; none for those it refuses."""
+        table = dataset.questions
+
+        def parse_each() -> Iterator[Question]:
+            refusals = 0
+            for index in track(range(len(table)), f"Parsing {dataset.name}"):
+                text, program = table.text(index), None
+                try:
+                    program = self.parse(text)
+                except UserError as error:
+                    if (refusals := refusals + 1) <= REFUSALS_LOGGED:
+                        logger.warning("Question %d: %s", table.ids[index], error)
+                place = int(table.ids[index]), int(table.images[index])
+                yield Question(*place, text, program, table.answer(index))
+
+        key = [table.folder.name, self.vocabulary.to_dict(), self.fingerprint or uuid.uuid4().hex]
+        return QuestionTable.cached(key, lambda: (self.vocabulary, parse_each()))
+
+
+class AnnotatedParser(Parser):
+    """The dataset's own programs."""
+
+    def covers(self, dataset: QuestionDataset | None) -> bool:
+        return dataset is not None and bool(dataset.questions.depths.any())
+
+    def parse(self, question: str) -> Program:
+        raise UserError("A typed question has no annotated program. Set MODEL.PARSER.")
+
+    def parse_all(self, dataset: QuestionDataset) -> QuestionTable:
+        return dataset.questions
+
+
+def build_parser(
+    cfg: CfgNode, vocabulary: Vocabulary, dataset: QuestionDataset | None = None
+) -> Parser:
+    """`MODEL.PARSER`, or `MODEL.FALLBACK_PARSER` where that cannot serve `dataset`."""
+    for name in filter(None, (cfg.MODEL.PARSER, cfg.MODEL.FALLBACK_PARSER)):
+        parser: Parser = registries(cfg).parsers.get(name).from_config(cfg, vocabulary)
+        parser.name = name
+        if parser.covers(dataset):
+            if dataset is not None and name != cfg.MODEL.PARSER:
+                logger.info("%s has no programs: using the parser %s.", dataset.name, name)
+            return parser
+    subject = getattr(dataset, "name", "The question")
+    raise UserError(f"{subject} has no programs. Set MODEL.PARSER.")

@@ -1,0 +1,105 @@
+"""Batches of images with all their questions."""
+
+from __future__ import annotations
+
+import copy
+import logging
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vsa.config import CfgNode
+from vsa.data import Feed, QuestionDataset, QuestionTable
+from vsa.data.questions import code_answers
+from vsa.errors import UserError
+from vsa.modeling.components import Preparer
+from vsa.modeling.detection import build_detector
+from vsa.modeling.objects import ObjectStore
+from vsa.modeling.parsing import build_parser
+from vsa.structures import ObjectBatch, ProgramBatch, QuestionBatch, Vocabulary, jitter_boxes
+from vsa.structures.compiler import Translation
+
+logger = logging.getLogger(__name__)
+
+
+class _Sample(NamedTuple):
+    image: int
+    inputs: np.ndarray
+    questions: np.ndarray
+    seed: int
+
+
+class QuestionFeed(Feed):
+    """One sample for each image. It holds the questions whose words the model knows."""
+
+    def __init__(self, objects: ObjectStore, table: QuestionTable, vocabulary: Vocabulary) -> None:
+        self.objects, self.table, self.vocabulary = objects, table, vocabulary
+        self.sources: dict[str, str] = {}  # where boxes and programs came from
+        self.questions_per_image = 0
+        self._translation = Translation(table.vocabulary, vocabulary)
+        self._answer_codes = code_answers(table.answer_texts, vocabulary)
+        self.usable = table.depths > 0  # (questions,)
+        if table.vocabulary.missing_from(vocabulary):
+            unknown = np.flatnonzero(self._translation.fails(table.nodes.rows))
+            self.usable[np.searchsorted(table.nodes.offsets, unknown, "right") - 1] = False
+        self._index_questions()
+
+    @classmethod
+    def from_config(
+        cls, cfg: CfgNode, dataset: QuestionDataset, vocabulary: Vocabulary, preparer: Preparer
+    ) -> QuestionFeed:
+        unknown = dataset.vocabulary.missing_from(vocabulary)
+        if unknown and vocabulary.missing_from(dataset.vocabulary):
+            raise UserError(
+                f"{dataset.name} has another vocabulary than the model, which does not know "
+                f"{', '.join(unknown)}. Use weights that were trained on these words."
+            )
+        parser, detector = build_parser(cfg, vocabulary, dataset), build_detector(cfg, dataset)
+        table, boxes = parser.parse_all(dataset), detector.locate(dataset)
+        if cfg.TEST.BOX_JITTER and dataset.name in cfg.DATASETS.TEST:
+            rng, limit = np.random.default_rng(0), cfg.TEST.BOX_JITTER
+            boxes = [jitter_boxes(rows, rng.uniform(-limit, limit, rows.shape)) for rows in boxes]
+        feed = cls(ObjectStore(dataset, boxes, preparer), table, vocabulary)
+        feed.sources = {"detector": detector.name, "parser": parser.name}
+        if refused := int((~feed.usable).sum()):
+            words = f" (unknown words: {', '.join(unknown)})" if unknown else ""
+            logger.warning(
+                "%s: %d of %d questions have no usable program%s. They are left out of training "
+                "and count as wrong in tests.",
+                *(dataset.name, refused, len(table), words),
+            )
+        return feed
+
+    def only(self, questions: np.ndarray, questions_per_image: int = 0) -> QuestionFeed:
+        """The feed of the chosen questions, a (questions,) mask."""
+        feed = copy.copy(self)
+        feed.usable, feed.questions_per_image = self.usable & questions, questions_per_image
+        feed._index_questions()
+        return feed
+
+    def _index_questions(self) -> None:
+        usable = np.flatnonzero(self.usable)
+        self._questions = usable[np.argsort(self.table.images[usable], kind="stable")]
+        self._images, starts = np.unique(self.table.images[self._questions], return_index=True)
+        self._bounds = np.append(starts, len(usable))
+
+    def __len__(self) -> int:
+        return len(self._images)
+
+    def sample(self, index: int, rng: np.random.Generator) -> _Sample:
+        image = int(self._images[index])
+        questions = self._questions[self._bounds[index] : self._bounds[index + 1]]
+        if 0 < self.questions_per_image < len(questions):
+            questions = rng.choice(questions, self.questions_per_image, replace=False)
+        return _Sample(image, self.objects.inputs(image), questions, int(rng.integers(2**62)))
+
+    def collate(self, samples: list[Any]) -> QuestionBatch:
+        images, inputs, asked, seeds = zip(*samples, strict=True)
+        boxes = [self.objects.relative_boxes(image) for image in images]
+        objects = ObjectBatch.build(self.objects.preparer.collate(list(inputs)), boxes, seeds)
+        questions = np.concatenate(asked)
+        nodes, offsets = self.table.nodes.take(questions)
+        about = np.arange(len(images)).repeat([len(indices) for indices in asked])
+        programs = ProgramBatch(self._translation.apply(nodes), offsets, about, self.vocabulary)
+        targets = self._answer_codes[programs.answer_types, self.table.answers[questions]]
+        return QuestionBatch(objects, programs, targets, np.array(images), questions)

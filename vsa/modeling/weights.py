@@ -1,0 +1,89 @@
+"""The checkpoint format."""
+
+import io
+import pickle
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from vsa.config import CfgNode, restore_cfg
+from vsa.errors import UserError
+from vsa.files import atomic_write, local_path
+from vsa.modeling.model import Model, build_model
+
+FORMAT_VERSION = 1
+FINAL_NAME = "model_final.pth"
+
+
+def write_checkpoint(path: Path, model: Model, **extras: Any) -> None:
+    content = {
+        "format_version": FORMAT_VERSION,
+        "config": model.cfg.to_dict(),
+        "vocabulary": model.stored_vocabulary,
+        "model": model.state_dict(),
+        **extras,
+    }
+    # In memory first: torch.save turns a full disk into an obscure RuntimeError.
+    buffer = io.BytesIO()
+    torch.save(content, buffer)
+    with atomic_write(path) as stream:
+        stream.write(buffer.getbuffer())
+
+
+def read_checkpoint(name: str | Path) -> dict[str, Any]:
+    """Reads a checkpoint file, or a run folder's final one. Nothing in it can run."""
+    path = local_path(name)
+    path = path / FINAL_NAME if path.is_dir() else path
+    if not path.is_file():
+        raise UserError(f"The checkpoint {path} does not exist.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip():  # torch.load skips the checksums
+                raise zipfile.BadZipFile
+        content = torch.load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError as error:
+        raise UserError(f"{path} holds objects that could run code, so it is refused.") from error
+    except Exception as error:
+        raise UserError(f"{path} is damaged, cut short or not a checkpoint.") from error
+    required = {"format_version", "config", "vocabulary", "model"}
+    if not isinstance(content, dict) or not required <= content.keys():
+        raise UserError(f"{path} is not a vsa checkpoint.")
+    if content["format_version"] != FORMAT_VERSION:
+        raise UserError(f"{path} has format {content['format_version']}. Upgrade vsa to open it.")
+    return content
+
+
+def load_state(model: Model, checkpoint: dict[str, Any], source: str | Path) -> None:
+    """Loads every weight of `model` from `checkpoint`, or refuses."""
+    ours, theirs = model.state_dict(), checkpoint["model"]
+    misfits = sorted(
+        name
+        for name in ours.keys() | theirs.keys()
+        if name not in ours
+        or name not in theirs
+        or getattr(ours[name], "shape", None) != getattr(theirs[name], "shape", None)
+    )
+    if misfits:
+        raise UserError(
+            f"{source} is of another architecture: {len(misfits)} weights are missing, extra or "
+            f"of another shape, such as {misfits[0]}. Use the config.yaml of its run."
+        )
+    if checkpoint["vocabulary"] != model.stored_vocabulary:
+        raise UserError(f"{source} was trained with another vocabulary than DATASETS.TRAIN has.")
+    model.load_state_dict(theirs)
+
+
+def load_model(name: str | Path, host: CfgNode | None = None) -> Model:
+    """The model in a checkpoint or run folder, built from its stored config, in eval mode.
+
+    The device and the plugins are those of `host`, the config of the caller.
+    """
+    checkpoint = read_checkpoint(name)
+    cfg = restore_cfg(checkpoint["config"], host.PLUGINS if host else ())
+    cfg.MODEL.DEVICE = host.MODEL.DEVICE if host else "auto"
+    with torch.random.fork_rng(devices=[]):  # loading a part must not shift the caller's draws
+        model = build_model(cfg, checkpoint["vocabulary"])
+    load_state(model, checkpoint, name)
+    return model.eval()
