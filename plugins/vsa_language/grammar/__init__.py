@@ -1,0 +1,1 @@
+"""The `grammar` parser: words -> `lexer` -> tokens -> `readings` -> trees -> `meaning`."""

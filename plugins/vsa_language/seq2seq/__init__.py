@@ -1,0 +1,1 @@
+"""The `seq2seq` parser, and the `parser` model that trains it."""
