@@ -1,1 +1,28 @@
-"""Plugin hooks."""
+"""Correctness bias: does a model trained only on true equations misread false ones?"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from vsa.plugins import Registries, hookimpl
+from vsa_correctness.config import add_keys
+from vsa_correctness.data.catalog import DATASETS
+
+if TYPE_CHECKING:
+    from vsa.config import CfgNode
+
+
+@hookimpl
+def register_config(cfg: CfgNode) -> None:
+    add_keys(cfg)
+
+
+@hookimpl
+def register_components(registries: Registries) -> None:
+    for name, recipe in DATASETS.items():
+        registries.datasets.register(name, recipe)
+    recognizers = "vsa_correctness.modeling.recognizers"
+    registries.models.register("symbol_cnn", f"{recognizers}:SymbolCNN")
+    registries.models.register("isolated_symbol_cnn", f"{recognizers}:IsolatedSymbolCNN")
+    registries.detectors.register("yolo_v1", "vsa_correctness.modeling.yolo:YoloV1")
+    registries.evaluators.register("recognition", "vsa_correctness.evaluation:RecognitionEvaluator")

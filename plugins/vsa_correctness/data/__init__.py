@@ -1,0 +1,1 @@
+"""Equations, particles and the images drawn from them."""

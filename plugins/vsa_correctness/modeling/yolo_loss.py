@@ -1,0 +1,73 @@
+"""YOLOv1's grid coding and loss (Redmon et al., 2016), with one box for each cell."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+COORDINATE_WEIGHT = 5.0  # λ_coord
+EMPTY_CELL_WEIGHT = 0.5  # λ_noobj
+EMPTY = -1
+
+
+class GridPrediction(NamedTuple):
+    """For each cell of B grids. Lengths are in cells."""
+
+    centres: Tensor  # (B, rows, columns, 2) from the cell's top left corner
+    root_sizes: Tensor  # (B, rows, columns, 2) square roots of width and height
+    confidence: Tensor  # (B, rows, columns) P(object) times IoU
+    probabilities: Tensor  # (B, rows, columns, classes) P(class | object)
+
+
+class GridTarget(NamedTuple):
+    centres: Tensor
+    root_sizes: Tensor
+    classes: Tensor  # (B, rows, columns), EMPTY where no object is centred
+
+
+def encode_targets(
+    boxes: Sequence[np.ndarray], classes: Sequence[np.ndarray], grid: tuple[int, int]
+) -> GridTarget:
+    """Gives each box (in cells) to the cell of its centre. Of two in one cell, one is lost."""
+    coded = np.zeros((len(boxes), *grid, 4), np.float32)
+    labels = np.full((len(boxes), *grid), EMPTY)
+    for image, corners in enumerate(boxes):
+        cells, offsets = np.divmod((corners[:, :2] + corners[:, 2:]) / 2, 1)
+        columns, rows = cells.astype(int).T
+        coded[image, rows, columns] = np.hstack([offsets, np.sqrt(corners[:, 2:] - corners[:, :2])])
+        labels[image, rows, columns] = classes[image]
+    centres, root_sizes = torch.from_numpy(coded).chunk(2, dim=-1)
+    return GridTarget(centres, root_sizes, torch.from_numpy(labels))
+
+
+def box_corners(centres: Tensor, root_sizes: Tensor) -> Tensor:
+    """Two (..., 2) -> (..., 4)."""
+    half = root_sizes.square() / 2
+    return torch.cat([centres - half, centres + half], dim=-1)
+
+
+def paired_iou(first: Tensor, second: Tensor) -> Tensor:
+    """(n,) overlaps of two sets of boxes (n, 4), row by row."""
+    sides = torch.minimum(first[:, 2:], second[:, 2:]) - torch.maximum(first[:, :2], second[:, :2])
+    shared = sides.clamp(min=0).prod(-1)
+    areas = sum((boxes[:, 2:] - boxes[:, :2]).prod(-1) for boxes in (first, second))
+    return shared / (areas - shared)
+
+
+def yolo_loss(predicted: GridPrediction, target: GridTarget) -> dict[str, Tensor]:
+    """The five sums of squares of YOLOv1's Eq. 3, for each image on average."""
+    occupied = target.classes != EMPTY
+    centres, root_sizes, confidence, probabilities = (part[occupied] for part in predicted)
+    true_centres, true_root_sizes, classes = (part[occupied] for part in target)
+    iou = paired_iou(box_corners(centres, root_sizes), box_corners(true_centres, true_root_sizes))
+    squares = {
+        "centre": COORDINATE_WEIGHT * (centres - true_centres).square(),
+        "size": COORDINATE_WEIGHT * (root_sizes - true_root_sizes).square(),
+        "object": (confidence - iou.detach()).square(),
+        "no_object": EMPTY_CELL_WEIGHT * (predicted.confidence * ~occupied).square(),
+        "class": (probabilities - functional.one_hot(classes, probabilities.shape[-1])).square(),
+    }
+    return {name: terms.sum() / len(occupied) for name, terms in squares.items()}
