@@ -5,7 +5,7 @@ from typing import Any
 
 from vsa.plugins import Registries, hookimpl
 
-COMMANDS = ("train", "plugins")  # modules of vsa.cli, each with an `add_command`
+COMMANDS = ("train", "study", "plugins")  # modules of vsa.cli, each with an `add_command`
 
 
 @hookimpl

@@ -1,0 +1,125 @@
+"""Does the work that a study still lacks."""
+
+from __future__ import annotations
+
+import logging
+import multiprocessing
+import traceback
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock
+
+from vsa import engine
+from vsa.engine.run_folder import RunFolder
+from vsa.errors import UserError
+from vsa.files import atomic_write, write_json, writing
+from vsa.progress import console
+from vsa.report.study import study_markdown
+from vsa.study.design import Study
+from vsa.study.grid import Trial, plan
+from vsa.study.summary import summarize_study
+
+logger = logging.getLogger(__name__)
+
+Failures = dict[tuple[str, int], str]  # (variant, seed) -> what went wrong
+
+
+def run_study(study: Study) -> dict[str, Any]:
+    """Trains and tests whatever is missing, and returns the content of study.json."""
+    trials = plan(study)
+    jobs: dict[Path, list[Trial]] = {}
+    for trial in trials:
+        if trial.missing():
+            jobs.setdefault(trial.weights_folder, []).append(trial)
+    distinct = len({trial.weights_folder for trial in trials})
+    logger.info("%s: %d runs, %d already done.", study.title, distinct, distinct - len(jobs))
+    failures: Failures = {}
+
+    def save() -> dict[str, Any]:
+        summary = summarize_study(study, trials, failures)
+        write_json(study.folder / "study.json", summary)
+        with atomic_write(study.folder / "study.md") as stream:
+            stream.write(study_markdown(summary).encode())
+        return summary
+
+    with writing(study.runs_folder):
+        study.runs_folder.mkdir(parents=True, exist_ok=True)
+    summary = save()
+    work = list(jobs.values())
+    outcomes = map(_perform, work) if study.processes == 1 else _in_parallel(work, study.processes)
+    for done, outcome in enumerate(outcomes, 1):
+        failures |= outcome
+        for (variant, seed), error in outcome.items():
+            logger.warning("%s failed at seed %d: %s", variant, seed, error)
+        logger.info("%s: %d of %d runs have ended.", study.title, done, len(work))
+        summary = save()
+    return summary
+
+
+def _perform(job: Sequence[Trial]) -> Failures:
+    """Completes trials that share their weights."""
+    failures: Failures = {}
+    folder = RunFolder(str(job[0].weights_folder))
+    with FileLock(f"{folder.path}.lock"):  # waits for another study that wants the same run
+        for trial in job:
+            logger.info("%s, seed %d, in %s", trial.variant, trial.seed, trial.results_folder)
+            try:
+                _complete(trial, folder)
+            except Exception as error:
+                message = _describe(error, folder.path)
+                affected = [trial] if folder.final.exists() else job
+                failures |= {(each.variant, each.seed): message for each in affected}
+                if affected is job:
+                    break
+    return failures
+
+
+def _complete(trial: Trial, folder: RunFolder) -> None:
+    if not folder.final.exists():
+        cfg = trial.training.clone()
+        cfg.DATASETS.TEST = trial.missing() if trial.results_folder == folder.path else ()
+        engine.train(cfg, resume=True)
+    if missing := trial.missing():
+        cfg = trial.testing.clone()
+        cfg.DATASETS.TEST, cfg.MODEL.WEIGHTS = missing, str(folder.final)
+        engine.evaluate(cfg)
+
+
+def _describe(error: Exception, folder: Path) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    with atomic_write(folder / "traceback.txt") as stream:
+        stream.write("".join(traceback.format_exception(error)).encode())
+    return f"{type(error).__name__}: {error} (see {folder / 'traceback.txt'})"
+
+
+def _in_parallel(jobs: Sequence[Sequence[Trial]], processes: int) -> Iterator[Failures]:
+    # The server imports PyTorch once. Each job has a pool of its own, since one killed process
+    # breaks its whole pool.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+
+    def perform(job: Sequence[Trial]) -> Failures:
+        with ProcessPoolExecutor(1, context, _become_worker) as pool:
+            try:
+                return pool.submit(_perform, job).result()
+            except BrokenProcessPool:
+                message = "Its process died, perhaps for lack of memory."
+                return {(t.variant, t.seed): message for t in job if t.missing()}
+
+    threads = ThreadPoolExecutor(processes)
+    try:
+        for future in as_completed([threads.submit(perform, job) for job in jobs]):
+            yield future.result()
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def _become_worker() -> None:
+    torch.set_num_threads(1)
+    console.quiet = console.is_terminal  # several bars would draw over each other
