@@ -1,1 +1,51 @@
-"""Plugin hooks."""
+"""The neuro-symbolic concept learner (Mao et al., 2019): Eq. 1 and 2, encoders and executors."""
+
+from vsa.config import CfgNode
+from vsa.plugins import Registries, hookimpl
+
+
+@hookimpl
+def register_config(cfg: CfgNode) -> None:
+    cfg.MODEL.ENCODER = "crop_cnn"
+    cfg.MODEL.SCORERS = ("nscl",)
+    cfg.MODEL.EXECUTOR = "batched"
+    cfg.MODEL.LOSSES = ("answer",)
+    cfg.CURRICULUM.LESSON1.SCORERS = ("nscl",)
+
+    cfg.NSCL = CfgNode()
+    # Eq. 1 as printed, whose probabilities never pass 0.65, in place of NS-CL's margin form.
+    cfg.NSCL.LITERAL = False
+    # The loss on counts: `squared` (Algorithm 1) or `absolute` (NS-CL).
+    cfg.NSCL.COUNT_LOSS = "squared"
+
+    cfg.NSCL.CROP_CNN = CfgNode()
+    # Side of the crop that the network sees, in pixels.
+    cfg.NSCL.CROP_CNN.SIZE = 32
+    # Channels of each convolution.
+    cfg.NSCL.CROP_CNN.WIDTHS = (16, 32, 48, 64)
+
+    cfg.NSCL.BACKBONE = CfgNode()
+    # The timm ResNet of `resnet_roi` and `frozen_roi`.
+    cfg.NSCL.BACKBONE.NAME = "resnet18.a1_in1k"
+    # Starts from ImageNet weights, downloaded on first use.
+    cfg.NSCL.BACKBONE.PRETRAINED = True
+    # A local file of the backbone's weights, in place of the download.
+    cfg.NSCL.BACKBONE.WEIGHTS = ""
+    # Images are resized to this short side.
+    cfg.NSCL.BACKBONE.SHORT_SIDE = 256
+
+    cfg.NSCL.FROZEN_ROI = CfgNode()
+    # Boxes cached for each object: its own, and the rest jittered.
+    cfg.NSCL.FROZEN_ROI.VIEWS = 4
+
+
+@hookimpl
+def register_components(registries: Registries) -> None:
+    registries.scorers.register("nscl", "vsa_nscl.scorer:NsclScorer")
+    registries.losses.register("answer", "vsa_nscl.loss:AnswerLoss")
+    registries.executors.register("batched", "vsa_nscl.executors.batched:BatchedExecutor")
+    registries.executors.register("reference", "vsa_nscl.executors.reference:ReferenceExecutor")
+    registries.executors.register("symbolic", "vsa_nscl.executors.symbolic:SymbolicExecutor")
+    registries.encoders.register("crop_cnn", "vsa_nscl.encoders.crop_cnn:CropCnn")
+    registries.encoders.register("resnet_roi", "vsa_nscl.encoders.resnet_roi:ResnetRoi")
+    registries.encoders.register("frozen_roi", "vsa_nscl.encoders.frozen_roi:FrozenRoi")

@@ -1,1 +1,20 @@
-"""Plugin hooks."""
+"""Counterfactual recolouring: a change of colour must change no other attribute."""
+
+from vsa.config import CfgNode
+from vsa.plugins import Registries, hookimpl
+
+
+@hookimpl
+def register_config(cfg: CfgNode) -> None:
+    cfg.RECOLOR = CfgNode()
+    # The one attribute that recolouring may change.
+    cfg.RECOLOR.ATTRIBUTE = "color"
+    # Multiplies the mean cosine distance between an object's embeddings before and after.
+    cfg.RECOLOR.WEIGHT = 2.0
+    # Multiplies the answer loss on the recoloured embeddings.
+    cfg.RECOLOR.ANSWER_WEIGHT = 1.0
+
+
+@hookimpl
+def register_components(registries: Registries) -> None:
+    registries.losses.register("recolor", "vsa_recolor.loss:RecolorLoss")

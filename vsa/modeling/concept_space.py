@@ -88,6 +88,10 @@ class ConceptSpace(nn.Module):
         """(..., C) exclusive scores -> (..., K, C) a log-distribution for each superordinate."""
         return torch.where(self.membership, concepts.unsqueeze(-2), IMPOSSIBLE).log_softmax(-1)
 
+    def normalize(self, concepts: Tensor) -> Tensor:
+        """(..., C) exclusive scores -> (..., C) log-probabilities within each superordinate."""
+        return self.own_subspace(self.log_distributions(concepts))
+
     def freeze_hierarchy(self) -> None:
         """Gives each concept, for good, to the subspace that b favours."""
         self.membership, self.frozen = self._favoured(), True

@@ -1,0 +1,19 @@
+# The superordinate concept learner with recolouring, on rendered data in which colour and shape
+# go together (condition A). It is also tested where they go the other way (condition B).
+OUTPUT_DIR: output/quickstart
+MODEL:
+  ENCODER: crop_cnn
+  SCORERS: [nscl, superordinate]
+  LOSSES: [answer, hierarchy, recolor]
+DATASETS:
+  TRAIN: [rendered_trainA]
+  VAL: [rendered_devA]
+  TEST: [rendered_valA, rendered_valB]
+SOLVER:
+  MAX_ITER: 1200
+  IMS_PER_BATCH: 12
+  BASE_LR: 0.002
+  WARMUP_FRACTION: 0.02
+  DECAY_START: 0.5
+TEST:
+  EVAL_PERIOD: 300

@@ -1,0 +1,1 @@
+"""Encoders, from boxes in an image to object and pair features."""

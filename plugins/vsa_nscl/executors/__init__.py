@@ -1,0 +1,1 @@
+"""Quasi-symbolic execution: a set of objects is one logit for each."""

@@ -1,0 +1,65 @@
+"""Encodes every object again in another colour. It needs no label, but it is a prior."""
+
+from dataclasses import replace
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from vsa.config import CfgNode
+from vsa.distributed import global_mean
+from vsa.errors import UserError, suggest
+from vsa.modeling import ConceptSpace, Loss, Pass
+from vsa.plugins import registries
+
+DRAWS = 10  # random numbers for each mixing matrix
+GRAY_SHARE = 0.15
+
+
+def mixing_matrices(draws: Tensor) -> Tensor:
+    """(n, DRAWS) uniform numbers -> (n, 3, 3) random mixes of the colour channels.
+
+    Rows sum to 1, so greys stay as they are and the background does not betray the mix. Some
+    matrices have three equal rows and turn any colour grey, since grey is a colour too.
+    """
+    weights = (8 * draws[:, :9].unflatten(1, (3, 3))).softmax(-1)
+    saturation = ((draws[:, 9, None, None] - GRAY_SHARE) * 4).clamp(0, 1)
+    return torch.lerp(weights[:, :1].expand_as(weights), weights, saturation)
+
+
+class RecolorLoss(Loss):
+    needs_pixels = True
+
+    def __init__(
+        self, attribute: int, weight: float, answer_weight: float, answer_loss: Loss
+    ) -> None:
+        super().__init__()
+        self.attribute, self.weight = attribute, weight
+        self.answer_weight, self.answer_loss = answer_weight, answer_loss
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+        keys, attributes = cfg.RECOLOR, space.vocabulary.attributes
+        if keys.ATTRIBUTE not in attributes:
+            raise UserError(
+                f"RECOLOR.ATTRIBUTE {keys.ATTRIBUTE!r} is not an attribute of the training data. "
+                f"{suggest(keys.ATTRIBUTE, attributes)} Or drop recolor from MODEL.LOSSES."
+            )
+        answer_loss = registries(cfg).losses.get("answer").from_config(cfg, space)
+        return cls(attributes.index(keys.ATTRIBUTE), keys.WEIGHT, keys.ANSWER_WEIGHT, answer_loss)
+
+    def forward(self, step: Pass) -> Tensor:
+        learner, objects, original = step.learner, step.batch.objects, step.scores.embeddings
+        pixels = objects.inputs.float()  # (objects or images, 3, H, W)
+        per_image = len(pixels) != len(objects.boxes)
+        matrices = mixing_matrices(objects.uniform("recolor", DRAWS, per_image))
+        recolored = (matrices @ pixels.flatten(2)).view_as(pixels)
+        scores = learner.embed(replace(objects, inputs=recolored))
+
+        # The counterfactual object: its own colour, and all else as seen in the other one.
+        keeps = torch.arange(original.shape[2], device=original.device) == self.attribute
+        embeddings = original.where(keeps[:, None], scores.embeddings)  # (B, N, K, D)
+        distances = objects.unpad(1 - (embeddings * original).sum(-1)).sum(-1)
+        consistency = global_mean(distances) / max(len(keeps) - 1, 1)
+        answered = learner.answer(step.batch, learner.score(replace(scores, embeddings=embeddings)))
+        return self.weight * consistency + self.answer_weight * self.answer_loss(answered)

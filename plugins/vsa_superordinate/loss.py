@@ -1,0 +1,24 @@
+"""The hierarchy loss. It is our addition: the answer loss alone misplaces concepts."""
+
+import torch
+from torch import Tensor
+
+from vsa.distributed import global_mean
+from vsa.modeling import Loss, Pass
+from vsa.structures import Column, Type
+
+
+class HierarchyLoss(Loss):
+    """-log b[answer word, queried attribute]: what answers "what colour?" is a colour.
+
+    It uses nothing but the question and its answer.
+    """
+
+    def forward(self, step: Pass) -> Tensor:
+        programs, targets = step.batch.programs, step.batch.targets
+        is_query = (programs.answer_types == Type.WORD) & (targets >= 0)
+        log_prior = step.learner.space.log_prior()  # (K, C)
+        cells = (
+            programs.last_nodes[is_query, Column.ARGUMENT] * log_prior.shape[1] + targets[is_query]
+        )
+        return global_mean(-log_prior.take(torch.from_numpy(cells).to(log_prior.device)))
