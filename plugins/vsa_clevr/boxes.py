@@ -18,6 +18,7 @@ PROJECTED = "projected from scene geometry"
 MAX_CAMERA_ERROR = 3.0  # pixels; official scenes leave under 0.6
 MIN_MATCH_IOU = 0.2  # a mask covers only the visible part of an object
 SCENES_AT_ONCE = 200
+_MALFORMED = (ArithmeticError, KeyError, TypeError, ValueError)
 _GEOMETRY = frozenset(("3d_coords", "pixel_coords", "shape"))
 
 
@@ -39,9 +40,6 @@ def find_boxes(scenes: Sequence[Scene], sizes: np.ndarray) -> Iterator[SceneBoxe
             raise
 
 
-_MALFORMED = (KeyError, TypeError, ValueError)
-
-
 def _refuse_if_malformed(scene: Scene, size: np.ndarray) -> None:
     try:
         _find_together([scene], size[None])
@@ -51,6 +49,7 @@ def _refuse_if_malformed(scene: Scene, size: np.ndarray) -> None:
         ) from error
 
 
+@np.errstate(divide="raise", invalid="raise")
 def _find_together(scenes: Sequence[Scene], sizes: np.ndarray) -> list[SceneBoxes]:
     unboxed = [i for i, scene in enumerate(scenes) if not _has_boxes(scene) and _has_solids(scene)]
     projected = dict(

@@ -5,10 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import vsa
 from vsa.errors import UserError, suggest
 from vsa_clevr.layout import SplitFiles
-from vsa_clevr.recipe import Recipe
 from vsa_clevr.splits import RENDERED
 
 
@@ -21,17 +19,20 @@ def add_parser(commands: Any) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    # Imported here, so that `vsa --help` does not wait for Numba.
+    from vsa.config import get_cfg
+    from vsa_clevr.generation import write_split
+    from vsa_clevr.recipe import Recipe
+
     name, output = arguments.name, arguments.output.expanduser()
     if name not in RENDERED:
         raise UserError(f"Cannot generate {name!r}. {suggest(name, RENDERED)}")
-    recipe = Recipe.from_config(vsa.get_cfg(None, arguments.overrides), name)
+    recipe = Recipe.from_config(get_cfg(None, arguments.overrides), name)
     official = RENDERED[name].stands_for
     targets = SplitFiles.official(output, official).paths
     for target in targets:
         if target.exists():
             raise UserError(f"{target} exists. Remove it, or choose another --output.")
-
-    from vsa_clevr.generation import write_split  # Numba is slow to import
 
     try:
         output.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,9 @@
 """The datasets: official splits under `CLEVR.ROOT`, and rendered ones in the cache."""
 
+import gc
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -19,9 +22,22 @@ from vsa_clevr.splits import RENDERED
 logger = logging.getLogger(__name__)
 
 
+@contextmanager
+def _paused_gc() -> Iterator[None]:
+    """A first load makes millions of objects and no cycles; searching them for some is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class ClevrDataset(QuestionDataset):
     """A split in CLEVR's format: the images that have questions, in order of `image_index`."""
 
+    @_paused_gc()
     def __init__(self, files: SplitFiles) -> None:
         reader = SplitReader(files)
         self._folder = files.images.resolve()

@@ -60,7 +60,7 @@ def _make_scene(recipe: Recipe, files: SplitFiles, index: int) -> tuple[Record, 
         SHIFTED_COLORS if split.perturbed else COLORS,
     )
     name = files.image_name(index)
-    # Run-length coding is as quick as zlib's first level on these images, and 40% smaller.
+    # Run-length coding is as quick as zlib's first level on these images, and smaller.
     Image.fromarray(stage.render(sample_lamps(rng))).save(
         files.images / name, compress_level=1, compress_type=zlib.Z_RLE
     )

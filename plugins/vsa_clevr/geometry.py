@@ -90,7 +90,8 @@ def project_boxes(objects: Sequence[dict[str, Any]], camera: Camera) -> np.ndarr
     facing = Camera(camera.position - centres[:, 0], camera.size).axes
     ball = camera.project(centres + rounding * (_CIRCLE @ facing))[..., :2]
     ball -= ball.mean(1, keepdims=True)
-    return np.concatenate([core.min(1) + ball.min(1), core.max(1) + ball.max(1)], axis=1)
+    core, ball = core.swapaxes(0, 1).copy(), ball.swapaxes(0, 1).copy()  # quicker to reduce
+    return np.concatenate([core.min(0) + ball.min(0), core.max(0) + ball.max(0)], axis=1)
 
 
 def _core_points(objects: Sequence[dict[str, Any]]) -> np.ndarray:

@@ -1,7 +1,9 @@
 """The boxes and attribute labels of a split's images, as arrays in the cache."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain, compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -41,18 +43,34 @@ def write_objects(
     folder: Path, scenes: Sequence[Scene], sizes: np.ndarray, attributes: Collection[str]
 ) -> None:
     """Writes the table for `scenes`, whose images have `sizes` (S, 2)."""
-    boxes, objects, sources = [], [], set()
-    dropped = clipped = 0
-    found = track(find_boxes(scenes, sizes), "Finding boxes", len(scenes))
-    for (whole, items, source), size in zip(found, sizes.tolist(), strict=True):
-        inside, kept = clip_boxes(whole, *size)
-        boxes.append(inside[kept])
-        objects += [item for item, keep in zip(items, kept, strict=True) if keep]
-        dropped += int((~kept).sum())
-        clipped += int((abs(inside - whole)[kept].max(1) > 0.01).sum())
-        if len(whole):
-            sources.add(source)
+    found = list(track(find_boxes(scenes, sizes), "Finding boxes", len(scenes)))
+    whole = np.concatenate([scene.boxes for scene in found])
+    owners = np.arange(len(found)).repeat([len(scene.boxes) for scene in found])
+    boxes, kept = np.empty(whole.shape, np.float32), np.empty(len(whole), bool)
+    frames, frame_of_scene = np.unique(sizes, axis=0, return_inverse=True)
+    frame_of_box = frame_of_scene.ravel()[owners]
+    for frame, size in enumerate(frames):
+        rows = frame_of_box == frame
+        boxes[rows], kept[rows] = clip_boxes(whole[rows], *size)
+    objects = list(compress(chain.from_iterable(scene.objects for scene in found), kept))
+    hierarchy, labels = _encode_labels(objects, attributes)
 
+    counts = np.bincount(owners[kept], minlength=len(found))
+    Ragged.write_joined(folder / "boxes", boxes[kept], counts)
+    Ragged.write_joined(folder / "labels", labels, counts)
+    header = {
+        "source": " or ".join(sorted({scene.source for scene in found if len(scene.boxes)})),
+        "hierarchy": hierarchy,
+        "dropped": int((~kept).sum()),
+        "clipped": int((abs(boxes - whole)[kept].max(1) > 0.01).sum()),
+    }
+    write_json(folder / "header.json", header)
+
+
+def _encode_labels(
+    objects: Sequence[dict[str, Any]], attributes: Collection[str]
+) -> tuple[dict[str, list[str]], np.ndarray]:
+    """The words of each attribute that occurs, and (objects, attributes) positions among them."""
     hierarchy, columns = {}, []
     for attribute in sorted(attributes):
         values = [str(item.get(attribute) or "").strip().lower() for item in objects]
@@ -61,8 +79,4 @@ def write_objects(
             hierarchy[attribute] = words
             columns.append([codes.get(value, -1) for value in values])
     # A spare column, since a table with no columns cannot be mapped from disk.
-    labels = np.array(columns or [[-1] * len(objects)], np.int32).T
-    Ragged.write(folder / "boxes", boxes)
-    Ragged.write_joined(folder / "labels", labels, map(len, boxes))
-    header = {"hierarchy": hierarchy, "dropped": dropped, "clipped": clipped}
-    write_json(folder / "header.json", header | {"source": " or ".join(sorted(sources)) or "none"})
+    return hierarchy, np.array(columns or [[-1] * len(objects)], np.int32).T

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from vsa.data import (
     Question,
@@ -72,7 +72,9 @@ class SplitReader:
     @cached_property
     def _question_file(self) -> QuestionFile:
         if self.files.questions.stat().st_size > LARGE_FILE:
-            console.print(f"Reading {self.files.questions}. Later runs use the cache.")
+            console.print(
+                f"Reading {self.files.questions}. Later runs use the cache.", soft_wrap=True
+            )
         return read_questions(self.files.questions)
 
     @cached_property
@@ -119,5 +121,7 @@ def _stamp(path: str) -> tuple[int, int] | None:
 
 
 def _image_size(path: Path) -> tuple[int, int]:
+    """The width and height of what `read_image` returns."""
     with Image.open(path) as image:
-        return image.size
+        # Only a file with EXIF data can lie on its side, and finding out costs a decoding.
+        return ImageOps.exif_transpose(image).size if "exif" in image.info else image.size

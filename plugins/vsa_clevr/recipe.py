@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from vsa.errors import UserError
+from vsa.config import CfgNode, require
 from vsa_clevr.splits import RENDERED
-
-if TYPE_CHECKING:
-    from vsa.config import CfgNode
 
 GENERATOR_VERSION = 1  # raise it when the scenes, pixels or questions of a seed change
 
@@ -27,10 +23,7 @@ class Recipe:
     def from_config(cls, cfg: CfgNode, name: str) -> Recipe:
         def setting(key: str, least: int, most: int) -> int:
             value = cfg.CLEVR.RENDERED[key]
-            if not least <= value <= most:
-                raise UserError(
-                    f"CLEVR.RENDERED.{key} is {value}; it must be from {least:,} to {most:,}."
-                )
+            require(least <= value <= most, f"CLEVR.RENDERED.{key}", f"from {least:,} to {most:,}")
             return value
 
         role = RENDERED[name].role.upper()

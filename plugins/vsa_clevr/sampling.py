@@ -14,7 +14,7 @@ from vsa_clevr.words import ATTRIBUTES, RELATIONS
 Condition = Mapping[str, tuple[str, ...]]
 
 _COGENT = ("gray", "blue", "brown", "yellow"), ("red", "green", "purple", "cyan")
-# Each half takes two colours from either half of CoGenT's, so C says nothing about A or B.
+# For development, so that no choice is made on B. Each half cuts across CoGenT's halves.
 _DEVELOPMENT = ("gray", "blue", "red", "green"), ("brown", "yellow", "purple", "cyan")
 CONDITIONS: dict[str, Condition] = {
     "uniform": {},
@@ -90,7 +90,7 @@ def _place_objects(
     """Objects placed one by one, or None when one finds no room."""
 
     def pick(words: Sequence[str]) -> str:
-        return words[rng.integers(len(words))]
+        return words[int(rng.integers(len(words)))]
 
     objects: list[dict[str, Any]] = []
     for _ in range(count):

@@ -23,10 +23,13 @@ def read_scenes(path: Path) -> dict[int, Scene]:
         index = scene["image_index"]
         if scenes.setdefault(index, scene) is not scene:
             raise UserError(f"{path} has two scenes with image_index {index}. Remove one.")
-        if "objects_detection" in scene:
+        if "objects_detection" in scene:  # masks are enough
             scene.setdefault("objects", [])
-        for key in ("objects", "objects_detection")[: 1 + ("objects_detection" in scene)]:
-            items = scene.get(key)
+        lists = {
+            "objects": scene.get("objects"),
+            "objects_detection": scene.get("objects_detection", []),
+        }
+        for key, items in lists.items():
             if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
                 raise UserError(f"{path}, scene {index}: `{key}` must be a list of objects.")
             check_limit(f"{path}, scene {index},", len(items), "objects", MAX_OBJECTS)

@@ -10,7 +10,9 @@ Vector = tuple[float, float, float]
 # Nothing here allocates, so Numba's reference counting, which is slow, can be off.
 _OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "_nrt": False}
 # Only called from other compiled code, so no time goes into compiling a wrapper for Python.
-compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+
+compiled = numba.njit(**_OPTIONS, **_INNER)
 kernel = numba.njit(nogil=True, cache=True, **_OPTIONS)
 
 
