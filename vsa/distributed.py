@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import torch
 import torch.distributed as dist
 
-__all__ = ["gather", "global_mean", "is_main_process", "rank", "world_size"]
+__all__ = ["gather", "gather_tensor", "global_mean", "is_main_process", "rank", "world_size"]
 
 T = TypeVar("T")
 
@@ -29,6 +29,15 @@ def gather(value: T) -> list[T]:
     values: list[Any] = [None] * world_size()
     dist.all_gather_object(values, value)
     return values
+
+
+def gather_tensor(tensor: torch.Tensor) -> torch.Tensor:
+    """(processes, ...) every process's `tensor`, which has one shape in all. It has no gradient."""
+    if world_size() == 1:
+        return tensor.detach()[None]
+    parts = [torch.empty_like(tensor) for _ in range(world_size())]
+    dist.all_gather(parts, tensor.detach().contiguous())
+    return torch.stack(parts)
 
 
 def global_mean(terms: torch.Tensor) -> torch.Tensor:

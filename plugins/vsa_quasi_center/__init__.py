@@ -1,1 +1,20 @@
-"""Plugin hooks."""
+"""Quasi-centre visual concept clustering: Eq. 5 to 8."""
+
+from vsa.config import CfgNode
+from vsa.plugins import Registries, hookimpl
+
+
+@hookimpl
+def register_config(cfg: CfgNode) -> None:
+    cfg.QUASI_CENTER = CfgNode()
+    # α of Eq. 8: how much the distance to a centre lowers a concept's score.
+    cfg.QUASI_CENTER.ALPHA = 0.01
+    # A superordinate uses distances once each of its concepts has this many samples.
+    cfg.QUASI_CENTER.MIN_SAMPLES = 50
+    # What a step adds to a concept's cache: `most_confident` (one object) or `all_positive`.
+    cfg.QUASI_CENTER.CACHE_RULE = "most_confident"
+
+
+@hookimpl
+def register_components(registries: Registries) -> None:
+    registries.scorers.register("quasi_center", "vsa_quasi_center.scorer:QuasiCenterScorer")

@@ -1,1 +1,30 @@
-"""Plugin hooks."""
+"""Superordinate shortcut learning: Eq. 9, and the correction at test time."""
+
+from vsa.config import CfgNode
+from vsa.plugins import Registries, hookimpl
+
+
+@hookimpl
+def register_config(cfg: CfgNode) -> None:
+    cfg.SHORTCUT = CfgNode()
+    # The (source, target) attributes between which a shortcut is learned and then blocked.
+    cfg.SHORTCUT.PAIRS = (("color", "shape"),)
+    # What trains h: `answers` (the paper's way) or `predictions` (the model's own, detached).
+    cfg.SHORTCUT.FIT = "answers"
+    # Width of h's hidden layer.
+    cfg.SHORTCUT.HIDDEN_DIM = 64
+    # Where p(target | source) is subtracted: `probability` or `log`. Needs no retraining.
+    cfg.SHORTCUT.SPACE = "log"
+    # In log space, p(target | source) counts as at least this. Needs no retraining.
+    cfg.SHORTCUT.FLOOR = 0.01
+    # How much is subtracted; with `CHOOSE_STRENGTH`, the most. Needs no retraining.
+    cfg.SHORTCUT.STRENGTH = 1.0
+    # Takes the largest strength that costs at most `TOLERANCE` on `DATASETS.VAL`.
+    cfg.SHORTCUT.CHOOSE_STRENGTH = True
+    # In points of accuracy.
+    cfg.SHORTCUT.TOLERANCE = 0.3
+
+
+@hookimpl
+def register_components(registries: Registries) -> None:
+    registries.scorers.register("shortcut", "vsa_shortcut.scorer:ShortcutScorer")

@@ -48,7 +48,7 @@ class LossWatcher(Hook):
 
 
 class Validator(Hook):
-    """Scores the model on `DATASETS.VAL`, remembers the best weights and stops when patience ends."""
+    """Scores the model on `DATASETS.VAL`, keeps the best weights and stops early."""
 
     def __init__(self, evaluation: Evaluation, metrics: MetricsLog) -> None:
         self.evaluation, self.metrics = evaluation, metrics

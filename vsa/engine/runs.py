@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from contextlib import closing
+from functools import cache
 from typing import Any
 
 import torch
@@ -79,6 +80,7 @@ def evaluate(cfg: CfgNode) -> dict[str, Any]:
         on_main(lambda: folder.refuse_other_weights(model))
         if not folder.checkpoints():
             folder.write_config(cfg)
+        _calibrate(model)
         return _test(model, tests, folder)
 
 
@@ -89,7 +91,7 @@ def check_training_config(cfg: CfgNode) -> CfgNode:
     check_solver(solver)
     require(len(datasets.TRAIN) == 1, "DATASETS.TRAIN", "exactly one dataset")
     require(len(datasets.VAL) <= 1, "DATASETS.VAL", "at most one dataset")
-    require(solver.IMS_PER_BATCH >= world_size(), "SOLVER.IMS_PER_BATCH", "one or more a process")
+    require(world_size() <= solver.IMS_PER_BATCH, "SOLVER.IMS_PER_BATCH", "one or more a process")
     if solver.KEEP_BEST or solver.PATIENCE:
         needed = "set for SOLVER.KEEP_BEST and SOLVER.PATIENCE"
         require(bool(datasets.VAL), "DATASETS.VAL", needed)
@@ -145,8 +147,19 @@ def _fit(model: Model, dataset: Dataset, folder: RunFolder, state: dict[str, Any
         validator.restore_best(model)
     model.eval()
     with torch.no_grad():
-        model.conclude(dataset, validators[0].evaluation.score if validators else None)
+        model.conclude(dataset)
+    _calibrate(model)
     folder.save_final(model)
+
+
+def _calibrate(model: Model) -> None:
+    @cache  # most models choose nothing, and then need no validation data
+    def validation() -> Evaluation:
+        require(bool(model.cfg.DATASETS.VAL), "DATASETS.VAL", "set, for this model's choices")
+        return Evaluation(model.cfg, model, model.cfg.DATASETS.VAL[0])
+
+    with torch.no_grad():
+        model.eval().calibrate(lambda: validation().score())
 
 
 def _tests(model: Model) -> list[Evaluation]:

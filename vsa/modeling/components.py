@@ -85,8 +85,8 @@ class Scorer(nn.Module, ABC):
         """Losses of the scorer's own. Its parameters' gradients are clipped on their own."""
         return {}
 
-    def calibrate(self, validate: Callable[[], float] | None) -> None:
-        """Makes choices after training. `validate()` is the accuracy on `DATASETS.VAL`, if set."""
+    def calibrate(self, validate: Callable[[], float]) -> None:
+        """Makes choices after training, as `Model.calibrate` does."""
 
     def summary(self, space: ConceptSpace) -> dict[str, Any]:
         """Entries for the top level of results.json."""

@@ -159,8 +159,10 @@ class ConceptLearner(Model):
         shared = [p for name, p in self.named_parameters() if not name.startswith("scorers.")]
         return [shared, *(list(scorer.parameters()) for scorer in self.scorers.values())]
 
-    def conclude(self, dataset: Dataset, validate: Callable[[], float] | None) -> None:
+    def conclude(self, dataset: Dataset) -> None:
         self.combinations = count_combinations(self, self.feed(dataset, training=True))
+
+    def calibrate(self, validate: Callable[[], float]) -> None:
         for scorer in self.chain:
             scorer.calibrate(validate)
 

@@ -79,10 +79,13 @@ class Model(nn.Module, ABC):
     def predict(self, batch: Any) -> Any:
         """What the task's evaluator reads. Called in eval mode, without gradients."""
 
-    def conclude(self, dataset: Dataset, validate: Callable[[], float] | None) -> None:
-        """Runs once on the trained model, in eval mode, before it is saved.
+    def conclude(self, dataset: Dataset) -> None:
+        """Runs once after training on `dataset`, in eval mode, before the model is saved."""
 
-        `dataset` is the training set. `validate()` scores the model on `DATASETS.VAL`, if set.
+    def calibrate(self, validate: Callable[[], float]) -> None:
+        """Makes the choices that need no training; `validate()` is the score on `DATASETS.VAL`.
+
+        Runs after `conclude`, and again before a loaded model is tested, since settings may differ.
         """
 
     def summary(self) -> dict[str, Any]:

@@ -21,7 +21,9 @@ logger = logging.getLogger(__name__)
 class ObjectStore:
     """Boxes cut to their images, and each image as the encoder takes it."""
 
-    def __init__(self, dataset: ImageDataset, boxes: Sequence[np.ndarray], preparer: Preparer):
+    def __init__(
+        self, dataset: ImageDataset, boxes: Sequence[np.ndarray], preparer: Preparer
+    ) -> None:
         self.preparer = preparer
         content = hashlib.sha256()
         for index, rows in enumerate(boxes):

@@ -1,6 +1,7 @@
 """A small CNN on each object's crop, trained from scratch in about a minute on a CPU."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from vsa.structures import Features, ObjectBatch, jitter_boxes
 from vsa_nscl.encoders.geometry import OBJECT_DIM, PAIR_DIM, GeometryHead, training_shifts
 
 CROP_MARGIN = 0.1  # on each side, as a share of the box
+SMALLEST_MAP = 4  # convolutions halve the crop until it is this small
 PATCH_MARGIN = 0.25  # leaves room to jitter the crop inside a cached patch
 
 
@@ -51,8 +53,8 @@ class CropCnn(Encoder):
         self.preparer = Patches(round(size * (1 + 2 * PATCH_MARGIN) / (1 + 2 * CROP_MARGIN)))
         layers: list[nn.Module] = []
         side = size
-        for position, (before, after) in enumerate(zip((3, *widths), widths, strict=False)):
-            stride = 1 if position == 1 or side <= 4 else 2
+        for before, after in pairwise((3, *widths)):
+            stride = 2 if side > SMALLEST_MAP else 1
             side = -(-side // stride)
             convolution = nn.Conv2d(before, after, 3, stride, padding=1, bias=False)
             layers += [convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True)]

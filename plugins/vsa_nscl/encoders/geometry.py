@@ -1,5 +1,7 @@
 """Features of where boxes are, for encoders that see each object on its own."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 
@@ -29,7 +31,7 @@ def describe_boxes(boxes: Tensor) -> Tensor:
 
 
 def _mlp(*widths: int) -> nn.Sequential:
-    layers = [(nn.Linear(a, b), nn.SiLU()) for a, b in zip(widths, widths[1:], strict=False)]
+    layers = [(nn.Linear(a, b), nn.SiLU()) for a, b in pairwise(widths)]
     return nn.Sequential(*[layer for pair in layers for layer in pair][:-1])
 
 

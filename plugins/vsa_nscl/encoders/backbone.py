@@ -1,0 +1,64 @@
+"""The first three stages of a timm ResNet, and images as it takes them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import timm
+import torch
+from PIL import Image
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor, nn
+
+from vsa.config import CfgNode, require
+from vsa.errors import UserError
+from vsa.files import local_path
+
+STRIDES = (4, 8, 16)
+
+
+@dataclass(frozen=True)
+class Backbone:
+    name: str
+    pretrained: bool
+    weights: str
+    short_side: int
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> Self:
+        keys = cfg.NSCL.BACKBONE
+        require(timm.is_model(keys.NAME), "NSCL.BACKBONE.NAME", "a timm model, such as resnet18")
+        require(keys.SHORT_SIDE >= 32, "NSCL.BACKBONE.SHORT_SIDE", "at least 32")
+        return cls(keys.NAME, keys.PRETRAINED, keys.WEIGHTS, keys.SHORT_SIDE)
+
+    def build(self, load: bool) -> nn.Module:
+        """A network that gives one map for each of `STRIDES`; with `load`, pretrained if asked."""
+        source = {"file": str(local_path(self.weights))} if self.weights else None
+        try:
+            return timm.create_model(
+                self.name,
+                pretrained=load and self.pretrained,
+                pretrained_cfg_overlay=source,
+                features_only=True,
+                out_indices=(1, 2, 3),
+            ).to(memory_format=torch.channels_last)
+        except Exception as error:  # the hub, the file reader and timm each have their own kinds
+            raise UserError(
+                f"Cannot load the backbone {self.weights or self.name}: {error} Put its weights in "
+                "a file and set NSCL.BACKBONE.WEIGHTS, or set NSCL.BACKBONE.PRETRAINED false."
+            ) from error
+
+    def resize(self, image: np.ndarray) -> np.ndarray:
+        """(H, W, 3) -> (3, h, w) uint8."""
+        height, width = image.shape[:2]
+        scale = self.short_side / min(height, width)
+        size = round(width * scale), round(height * scale)
+        resized = Image.fromarray(image).resize(size, Image.Resampling.BILINEAR)
+        return np.array(resized).transpose(2, 0, 1)
+
+
+def normalize_pixels(images: Tensor) -> Tensor:
+    """(B, 3, H, W) in 0..255 -> as ImageNet models take them."""
+    images = images.float()
+    mean, std = images.new_tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD])[..., None, None]
+    return ((images / 255 - mean) / std).contiguous(memory_format=torch.channels_last)

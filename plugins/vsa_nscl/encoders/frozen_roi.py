@@ -1,0 +1,80 @@
+"""Pretrained features, computed once and cached, under a small trained head."""
+
+from dataclasses import astuple
+from functools import cache
+from typing import Self
+
+import numpy as np
+import torch
+from torch import nn
+from torchvision.ops import roi_align
+
+from vsa.config import CfgNode, require
+from vsa.modeling import Encoder, Preparer
+from vsa.structures import Features, ObjectBatch, jitter_boxes
+from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
+from vsa_nscl.encoders.geometry import OBJECT_DIM, PAIR_DIM, GeometryHead, training_boxes
+
+GRID = 4  # cells along each side of a box
+REDUCED_CHANNELS = 64
+
+
+@cache
+def _network(backbone: Backbone) -> nn.Module:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)  # random weights must be the same for every dataset and process
+        return backbone.build(load=True).eval()
+
+
+class RoiFeatures(Preparer):
+    """(n, views, GRID * GRID, channels) float16 features of three stages. View 0 is the box."""
+
+    def __init__(self, backbone: Backbone, views: int, jitter: float) -> None:
+        self.backbone, self.views, self.jitter = backbone, views, jitter
+        self.cache_key = ["roi features", astuple(backbone), views, jitter, GRID]
+
+    @torch.no_grad()
+    def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+        pixels = torch.from_numpy(self.backbone.resize(image))
+        maps = _network(self.backbone)(normalize_pixels(pixels[None]))
+        rng = np.random.default_rng(boxes.view(np.uint32).ravel())
+        shifts = rng.uniform(-self.jitter, self.jitter, (len(boxes), self.views, 4))
+        shifts[:, 0] = 0
+        views = jitter_boxes(boxes.repeat(self.views, axis=0), shifts.reshape(-1, 4))
+        regions = [torch.from_numpy(views * pixels.shape[1] / image.shape[0]).float()]
+        pooled = [
+            roi_align(level, regions, GRID, 1 / stride, sampling_ratio=2, aligned=True)
+            for level, stride in zip(maps, STRIDES, strict=True)
+        ]
+        cells = torch.cat(pooled, dim=1).flatten(2).transpose(1, 2)
+        return cells.unflatten(0, (len(boxes), self.views)).half().numpy()
+
+
+class FrozenRoi(Encoder):
+    reads_pixels = False
+    object_dim, pair_dim = OBJECT_DIM, PAIR_DIM
+
+    def __init__(self, backbone: Backbone, views: int, jitter: float) -> None:
+        super().__init__()
+        self.preparer, self.jitter = RoiFeatures(backbone, views, jitter), jitter
+        with torch.device("meta"):
+            channels = sum(backbone.build(load=False).feature_info.channels())
+        self.norm = nn.BatchNorm1d(channels)
+        self.reduce = nn.Linear(channels, REDUCED_CHANNELS)  # a 1x1 convolution
+        self.head = GeometryHead(GRID * GRID * REDUCED_CHANNELS)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> Self:
+        views = cfg.NSCL.FROZEN_ROI.VIEWS
+        require(views > 0, "NSCL.FROZEN_ROI.VIEWS", "at least 1")
+        return cls(Backbone.from_config(cfg), views, cfg.INPUT.BOX_JITTER)
+
+    def forward(self, objects: ObjectBatch) -> Features:
+        cached, boxes = objects.inputs, objects.boxes
+        cells = cached[:, 0]
+        if self.training:
+            views = (objects.uniform("view", 1)[:, 0] * cached.shape[1]).long()
+            cells = cached[torch.arange(len(cached), device=cached.device), views]
+            boxes = training_boxes(objects, self.jitter)
+        reduced = self.reduce(self.norm(cells.flatten(0, 1).float())).relu()
+        return self.head(objects, reduced.unflatten(0, cells.shape[:2]).flatten(1), boxes)

@@ -1,0 +1,122 @@
+"""The paper's encoder, as in NS-CL: a fine-tuned ResNet, with RoI heads for objects and pairs."""
+
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d, interpolate, normalize
+from torchvision.ops import roi_align
+
+from vsa.config import CfgNode
+from vsa.modeling import Encoder, Preparer
+from vsa.structures import Features, ObjectBatch
+from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
+from vsa_nscl.encoders.geometry import training_boxes
+
+GRID = 7  # cells along each side of a pooled region
+DIM = 256
+
+
+class WholeImages(Preparer):
+    def __init__(self, backbone: Backbone) -> None:
+        self.backbone = backbone
+
+    def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+        return self.backbone.resize(image)
+
+    def collate(self, prepared: list[np.ndarray]) -> Tensor:
+        """(B, 3, H, W). Boxes are shares of the image, so an odd shape is stretched to fit."""
+        size = prepared[0].shape[1:]
+        images = [torch.from_numpy(image)[None] for image in prepared]
+        return torch.cat(
+            [i if i.shape[2:] == size else interpolate(i, size, mode="bilinear") for i in images]
+        )
+
+
+def coverage(boxes: Tensor, regions: Tensor) -> Tensor:
+    """M(box | region): (n, GRID * GRID, 1) the share of each cell of a region that a box covers."""
+    cell = (regions[:, 2:] - regions[:, :2]) / GRID
+    near, far = ((corner - regions[:, :2]) / cell for corner in boxes.split(2, dim=1))  # in cells
+    starts = torch.arange(GRID, device=boxes.device)
+    x, y = ((far[..., None] - starts).clamp(0, 1) - (near[..., None] - starts).clamp(0, 1)).unbind(
+        1
+    )
+    return (y[:, :, None] * x[:, None]).flatten(1)[..., None]
+
+
+def pool(maps: Tensor, images: Tensor, boxes: Tensor) -> Tensor:
+    """P: (n, GRID * GRID, channels), for `boxes` (n, 4) given as shares of `maps`."""
+    x0, y0, x1, y1 = boxes.unbind(1)
+    height, width = maps.shape[2:]
+    regions = torch.stack([images, x0 * width, y0 * height, x1 * width, y1 * height], dim=1)
+    return _cells(roi_align(maps.float(), regions, GRID, sampling_ratio=2, aligned=True))
+
+
+def _cells(maps: Tensor) -> Tensor:
+    return maps.flatten(2).transpose(1, 2)
+
+
+def ordered_pairs(objects: ObjectBatch) -> Tensor:
+    """(2, P) positions among the M objects of every i and j != i that share an image."""
+    image = np.arange(len(objects.counts)).repeat(objects.counts)
+    together = (image[:, None] == image) & ~np.eye(len(image), dtype=bool)
+    return torch.from_numpy(np.stack(together.nonzero())).to(objects.boxes.device)
+
+
+class ResnetRoi(Encoder):
+    """A 1x1 convolution on pooled cells is written as a linear layer on their channels."""
+
+    object_dim = pair_dim = DIM
+
+    def __init__(self, backbone: Backbone, jitter: float) -> None:
+        super().__init__()
+        self.backbone, self.jitter, self.preparer = backbone, jitter, WholeImages(backbone)
+        self.resnet = backbone.build(load=False)
+        channels = self.resnet.feature_info.channels()[len(STRIDES) - 1]
+        self.context = nn.Conv2d(channels, DIM, 1)
+        self.object_fuse = nn.Linear(channels + DIM, DIM)
+        self.object_output = nn.Linear(GRID * GRID * DIM, DIM)
+        self.relation = nn.Conv2d(channels, 3 * DIM // 2, 1)
+        # conv[G_i, G_j, R...] in two parts, so that the G parts run once for each object.
+        self.pair_fuse_objects = nn.Linear(DIM, 2 * DIM, bias=False)
+        self.pair_fuse_region = nn.Linear(3 * DIM // 2, DIM)
+        self.pair_output = nn.Linear(GRID * GRID * DIM, DIM)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> Self:
+        return cls(Backbone.from_config(cfg), cfg.INPUT.BOX_JITTER)
+
+    def initialize(self) -> None:
+        self.resnet.load_state_dict(self.backbone.build(load=True).state_dict())
+
+    def forward(self, objects: ObjectBatch) -> Features:
+        boxes = training_boxes(objects, self.jitter) if self.training else objects.boxes
+        maps = self.resnet(normalize_pixels(objects.inputs))[-1]
+        cells = self._object_cells(maps, objects.images, boxes)
+        features = normalize(self.object_output(cells.relu().flatten(1)), dim=-1)
+        return Features(objects.pad(features), self._pairs(maps, objects, boxes, cells))
+
+    def _object_cells(self, maps: Tensor, images: Tensor, boxes: Tensor) -> Tensor:
+        """G: (M, GRID * GRID, DIM)."""
+        context = _cells(adaptive_avg_pool2d(self.context(maps), GRID)).index_select(0, images)
+        everywhere, masked = context.chunk(2, dim=-1)
+        whole = torch.cat([torch.zeros_like(boxes[:, :2]), torch.ones_like(boxes[:, :2])], dim=1)
+        parts = [pool(maps, images, boxes), everywhere, masked * coverage(boxes, whole)]
+        return self.object_fuse(torch.cat(parts, dim=-1))
+
+    def _pairs(self, maps: Tensor, objects: ObjectBatch, boxes: Tensor, cells: Tensor) -> Tensor:
+        """(B, N, N, DIM), zero on the diagonal and for padding."""
+        i, j = ordered_pairs(objects)
+        near, far = torch.minimum(boxes[i], boxes[j]), torch.maximum(boxes[i], boxes[j])
+        unions = torch.cat([near[:, :2], far[:, 2:]], dim=1)
+        plain, first, second = pool(self.relation(maps), objects.images[i], unions).chunk(3, dim=-1)
+        parts = [plain, first * coverage(boxes[i], unions), second * coverage(boxes[j], unions)]
+        as_first, as_second = self.pair_fuse_objects(cells).chunk(2, dim=-1)
+        fused = self.pair_fuse_region(torch.cat(parts, dim=-1))
+        fused = fused + as_first.index_select(0, i) + as_second.index_select(0, j)
+        features = normalize(self.pair_output(fused.relu().flatten(1)), dim=-1)
+        images, slots = objects.valid.shape
+        places = objects.slots[i] * slots + objects.slots[j] % slots
+        table = features.new_zeros(images * slots * slots, DIM).index_copy(0, places, features)
+        return table.view(images, slots, slots, DIM)

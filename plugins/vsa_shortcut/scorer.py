@@ -1,0 +1,134 @@
+"""Learns shortcuts beside the model in training, and blocks them at test time."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from vsa.config import CfgNode, require
+from vsa.distributed import global_mean
+from vsa.errors import UserError, suggest
+from vsa.modeling import ConceptSpace, Loss, Pass, Scorer
+from vsa.plugins import registries
+from vsa.structures import Scores
+from vsa_shortcut.correction import CORRECTIONS
+from vsa_shortcut.shortcut import Shortcut
+
+logger = logging.getLogger(__name__)
+
+STRENGTH_STEPS = 10  # strengths tried between zero and `SHORTCUT.STRENGTH`
+
+
+class ShortcutScorer(Scorer):
+    needs_exclusive = True
+
+    def __init__(self, shortcuts: Sequence[Shortcut], keys: CfgNode, answer_loss: Loss) -> None:
+        """`keys` is the config's `SHORTCUT` node."""
+        super().__init__()
+        self.shortcuts, self.keys, self.answer_loss = nn.ModuleList(shortcuts), keys, answer_loss
+        self.chosen: dict[str, Any] = {}  # a strength, and the settings it was chosen under
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+        keys, attributes = cfg.SHORTCUT, space.vocabulary.attributes
+        require(keys.FIT in FITS, "SHORTCUT.FIT", " or ".join(FITS))
+        require(keys.SPACE in CORRECTIONS, "SHORTCUT.SPACE", " or ".join(CORRECTIONS))
+        require(0 < keys.FLOOR < 1, "SHORTCUT.FLOOR", "between 0 and 1")
+        require(
+            bool(cfg.DATASETS.VAL) or not keys.CHOOSE_STRENGTH,
+            "DATASETS.VAL",
+            "set for the shortcut's strength to be chosen, unless SHORTCUT.CHOOSE_STRENGTH is false",
+        )
+        is_pairs = keys.PAIRS and all(len(set(pair)) == len(pair) == 2 for pair in keys.PAIRS)
+        require(bool(is_pairs), "SHORTCUT.PAIRS", "a list of pairs, such as [[color, shape]]")
+        for name in (name for pair in keys.PAIRS for name in pair if name not in attributes):
+            raise UserError(
+                f"SHORTCUT.PAIRS: {name!r} is no attribute. {suggest(name, attributes)}"
+            )
+        shortcuts = [
+            Shortcut(attributes.index(source), attributes.index(target), space.dim, keys.HIDDEN_DIM)
+            for source, target in keys.PAIRS
+        ]
+        return cls(shortcuts, keys, registries(cfg).losses.get("answer").from_config(cfg, space))
+
+    @property
+    def strength(self) -> float:
+        """Zero until one has been chosen, if one is to be."""
+        return self.chosen.get("strength", 0.0) if self.keys.CHOOSE_STRENGTH else self.keys.STRENGTH
+
+    def forward(self, scores: Scores, space: ConceptSpace) -> Scores:
+        if self.training or not self.strength:
+            return scores
+        correct, concepts = CORRECTIONS[self.keys.SPACE], space.normalize(scores.concepts)
+        for shortcut in self.shortcuts:
+            guess = shortcut(scores.concepts, space)
+            corrected = correct(concepts, guess, self.strength, self.keys.FLOOR)
+            concepts = space.normalize(corrected.where(space.membership[shortcut.target], concepts))
+        return replace(scores, concepts=concepts)
+
+    def losses(self, step: Pass) -> dict[str, Tensor]:
+        fixed = _detached(step.scores)
+        terms = [FITS[self.keys.FIT](self, shortcut, step, fixed) for shortcut in self.shortcuts]
+        return {"shortcut": torch.stack(terms).sum()}
+
+    def _fit_to_answers(self, shortcut: Shortcut, step: Pass, fixed: Scores) -> Tensor:
+        """Answers the questions again, with Eq. 9 in place of the target's scores."""
+        space = step.learner.space
+        guess = shortcut(fixed.concepts, space)
+        concepts = guess.where(space.membership[shortcut.target], fixed.concepts)
+        return self.answer_loss(step.learner.answer(step.batch, replace(fixed, concepts=concepts)))
+
+    def _fit_to_predictions(self, shortcut: Shortcut, step: Pass, fixed: Scores) -> Tensor:
+        """The cross-entropy of Eq. 9 against the target concept that the model sees."""
+        space = step.learner.space
+        seen = space.log_distributions(fixed.concepts)[..., shortcut.target, :].argmax(-1, True)
+        log_p = shortcut(fixed.concepts, space).gather(-1, seen)
+        return global_mean(-step.batch.objects.unpad(log_p))
+
+    def calibrate(self, validate: Callable[[], float]) -> None:
+        settings = {key: self.keys[key] for key in ("SPACE", "FLOOR", "STRENGTH", "TOLERANCE")}
+        if not self.keys.CHOOSE_STRENGTH or self.chosen.get("settings") == settings:
+            return
+        self.chosen = {}
+        least = validate() - self.keys.TOLERANCE
+        for step in range(STRENGTH_STEPS, -1, -1):
+            strength = round(self.keys.STRENGTH * step / STRENGTH_STEPS, 6)
+            self.chosen = {"strength": strength, "settings": settings}
+            if not step or validate() >= least:
+                break
+        logger.info("Chose a shortcut strength of %g on the validation set.", self.strength)
+
+    def summary(self, space: ConceptSpace) -> dict[str, Any]:
+        names, words = space.vocabulary.attributes, space.vocabulary.concepts
+        pairs = []
+        for shortcut in self.shortcuts:
+            table = shortcut.table(space).exp().tolist()
+            rows, columns = (
+                space.membership[k].nonzero()[:, 0].tolist()
+                for k in (shortcut.source, shortcut.target)
+            )
+            learned = {words[r]: {words[c]: round(table[r][c], 4) for c in columns} for r in rows}
+            source, target = names[shortcut.source], names[shortcut.target]
+            pairs.append({"source": source, "target": target, "probabilities": learned})
+        return {"shortcut": {"space": self.keys.SPACE, "strength": self.strength, "pairs": pairs}}
+
+    def get_extra_state(self) -> dict[str, Any]:
+        return self.chosen
+
+    def set_extra_state(self, state: dict[str, Any]) -> None:
+        self.chosen = state
+
+
+FITS = {
+    "answers": ShortcutScorer._fit_to_answers,
+    "predictions": ShortcutScorer._fit_to_predictions,
+}
+
+
+def _detached(scores: Scores) -> Scores:
+    """The stop-gradient of Figure 4."""
+    values = {field.name: getattr(scores, field.name) for field in fields(scores)}
+    return Scores(**{k: v.detach() if isinstance(v, Tensor) else v for k, v in values.items()})
