@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
 
 from vsa.data import (
     Question,
@@ -56,11 +55,9 @@ class SplitReader:
         """The boxes and labels, if there are scenes. The images are checked either way."""
 
         def write(folder: Path) -> None:
-            paths = [self.files.images / name for name in self.index["names"]]
-            check_images(paths)
+            sizes = np.array(check_images([self.files.images / n for n in self.index["names"]]))
             if self.has_scenes:
                 scenes = [self._scenes[image] for image in self.index["ids"]]
-                sizes = np.array([_image_size(path) for path in paths])
                 try:
                     write_objects(folder, scenes, sizes, {*attributes, *ATTRIBUTES})
                 except UserError as error:
@@ -118,10 +115,3 @@ def _stamp(path: str) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None  # `check_images` says what is wrong
     return status.st_size, status.st_mtime_ns
-
-
-def _image_size(path: Path) -> tuple[int, int]:
-    """The width and height of what `read_image` returns."""
-    with Image.open(path) as image:
-        # Only a file with EXIF data can lie on its side, and finding out costs a decoding.
-        return ImageOps.exif_transpose(image).size if "exif" in image.info else image.size

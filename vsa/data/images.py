@@ -1,5 +1,6 @@
 """Reading image files."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ from PIL import Image, ImageOps
 from vsa.errors import UserError
 from vsa.limits import MAX_IMAGE_PIXELS, check_limit
 from vsa.progress import track
+
+PNG_END = b"IEND\xaeB`\x82"
 
 
 def read_image(path: str | Path) -> np.ndarray:
@@ -24,21 +27,29 @@ def read_image(path: str | Path) -> np.ndarray:
         return np.array(image.convert("RGB"))
 
 
-def check_images(paths: Sequence[Path]) -> None:
-    """Refuses missing or cut-short files before long work, naming the first and their number."""
-    problems = []
+def check_images(paths: Sequence[Path]) -> list[tuple[int, int]]:
+    """Refuses missing or cut-short files before long work, naming the first and their number.
+
+    Returns the (width, height) at which `read_image` will give each.
+    """
+    sizes, problems = [], []
     for path in track(paths, "Checking images"):
         try:
             with _open(path) as image:
-                if image.format == "PNG":
-                    image.verify()  # checksums find a cut-short PNG without decoding it
-                else:
-                    image.draft("L", (1, 1))
-                    image.load()
+                # Reading every byte of a large dataset takes minutes; a PNG's end shows it whole.
+                is_plain = image.format == "PNG" and "exif" not in image.info and _ends_whole(path)
+                sizes.append(image.size if is_plain else ImageOps.exif_transpose(image).size)
         except UserError as error:
             problems.append(error)
     if problems:
         raise UserError(f"{problems[0]} {len(problems)} of {len(paths)} images are affected.")
+    return sizes
+
+
+def _ends_whole(png: Path) -> bool:
+    with png.open("rb", buffering=0) as stream:
+        stream.seek(-len(PNG_END), os.SEEK_END)
+        return stream.read() == PNG_END
 
 
 @contextmanager

@@ -135,6 +135,16 @@ def test_kinds_of_image(release, mode, suffix):
     assert np.array_equal(release.load().image(0), np.full((50, 90, 3), 102))
 
 
+def test_boxes_belong_to_the_upright_image(release):
+    release.write()
+    exif = Image.Exif()
+    exif[0x0112] = 6  # the picture lies on its side
+    Image.new("RGB", (40, 60)).save(
+        release.root / release.image_folder / "CLEVR_val_000003.png", "JPEG", exif=exif
+    )
+    assert release.read().boxes(0).tolist() == [[30, 10, 50, 30]]
+
+
 def test_damaged_images_are_named_and_counted_even_after_a_good_load(release):
     release.load()
     first, second = sorted((release.root / release.image_folder).iterdir())
