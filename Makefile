@@ -1,0 +1,39 @@
+BIN := .venv/bin
+READY := .venv/.ready
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+PYTHON ?= python3
+
+.PHONY: quickstart test acceptance lint docs setup
+
+# --resume continues an interrupted run, and only tests a finished one again.
+quickstart: $(READY)
+	$(BIN)/python tools/train_net.py --config-file configs/quickstart.yaml --resume
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+acceptance: $(READY)
+	$(BIN)/python -m pytest -m acceptance
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(READY)
+	$(BIN)/python tools/write_reference.py
+
+setup: $(READY)
+
+$(BIN)/python:
+ifneq ($(CONDA),)
+	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.venv" --file environment.yml
+else
+	@echo "Found no micromamba, mamba or conda: using venv and pip. The Detectron2 plugin is off."
+	$(PYTHON) -m venv .venv
+endif
+
+$(READY): setup.py | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,9 @@
+# The paper's full method on frozen ImageNet features, which a CPU trains in about a minute.
+_BASE_: ../quickstart.yaml
+OUTPUT_DIR: output/cogent/frozen
+MODEL:
+  ENCODER: frozen_roi
+  SCORERS: [nscl, superordinate, quasi_center, shortcut]
+  LOSSES: [answer, hierarchy]
+SHORTCUT:
+  PAIRS: [[color, shape]]

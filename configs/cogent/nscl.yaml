@@ -1,0 +1,7 @@
+# The NS-CL baseline with the paper's settings, on the official CoGenT release under CLEVR.ROOT.
+_BASE_: ../clevr/nscl.yaml
+OUTPUT_DIR: output/cogent/nscl
+DATASETS:
+  TRAIN: [cogent_trainA]
+  VAL: [cogent_valA]
+  TEST: [cogent_valA, cogent_valB]
