@@ -1,7 +1,13 @@
 """The neuro-symbolic concept learner (Mao et al., 2019): Eq. 1 and 2, encoders and executors."""
 
-from vsa.config import CfgNode
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vsa.plugins import Registries, hookimpl
+
+if TYPE_CHECKING:
+    from vsa.config import CfgNode
 
 
 @hookimpl
@@ -12,19 +18,19 @@ def register_config(cfg: CfgNode) -> None:
     cfg.MODEL.LOSSES = ("answer",)
     cfg.CURRICULUM.LESSON1.SCORERS = ("nscl",)
 
-    cfg.NSCL = CfgNode()
+    cfg.NSCL = type(cfg)()
     # Eq. 1 as printed, whose probabilities never pass 0.65, in place of NS-CL's margin form.
     cfg.NSCL.LITERAL = False
     # The loss on counts: `squared` (Algorithm 1) or `absolute` (NS-CL).
     cfg.NSCL.COUNT_LOSS = "squared"
 
-    cfg.NSCL.CROP_CNN = CfgNode()
+    cfg.NSCL.CROP_CNN = type(cfg)()
     # Side of the crop that the network sees, in pixels.
     cfg.NSCL.CROP_CNN.SIZE = 32
     # Channels of each convolution.
     cfg.NSCL.CROP_CNN.WIDTHS = (16, 32, 48, 64)
 
-    cfg.NSCL.BACKBONE = CfgNode()
+    cfg.NSCL.BACKBONE = type(cfg)()
     # The timm ResNet of `resnet_roi` and `frozen_roi`.
     cfg.NSCL.BACKBONE.NAME = "resnet18.a1_in1k"
     # Starts from ImageNet weights, downloaded on first use.
@@ -34,7 +40,7 @@ def register_config(cfg: CfgNode) -> None:
     # Images are resized to this short side.
     cfg.NSCL.BACKBONE.SHORT_SIDE = 256
 
-    cfg.NSCL.FROZEN_ROI = CfgNode()
+    cfg.NSCL.FROZEN_ROI = type(cfg)()
     # Boxes cached for each object: its own, and the rest jittered.
     cfg.NSCL.FROZEN_ROI.VIEWS = 4
 

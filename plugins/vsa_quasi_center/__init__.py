@@ -1,12 +1,18 @@
 """Quasi-centre visual concept clustering: Eq. 5 to 8."""
 
-from vsa.config import CfgNode
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vsa.plugins import Registries, hookimpl
+
+if TYPE_CHECKING:
+    from vsa.config import CfgNode
 
 
 @hookimpl
 def register_config(cfg: CfgNode) -> None:
-    cfg.QUASI_CENTER = CfgNode()
+    cfg.QUASI_CENTER = type(cfg)()
     # α of Eq. 8: how much the distance to a centre lowers a concept's score.
     cfg.QUASI_CENTER.ALPHA = 0.01
     # A superordinate uses distances once each of its concepts has this many samples.

@@ -1,12 +1,18 @@
 """Counterfactual recolouring: a change of colour must change no other attribute."""
 
-from vsa.config import CfgNode
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vsa.plugins import Registries, hookimpl
+
+if TYPE_CHECKING:
+    from vsa.config import CfgNode
 
 
 @hookimpl
 def register_config(cfg: CfgNode) -> None:
-    cfg.RECOLOR = CfgNode()
+    cfg.RECOLOR = type(cfg)()
     # The one attribute that recolouring may change.
     cfg.RECOLOR.ATTRIBUTE = "color"
     # Multiplies the mean cosine distance between an object's embeddings before and after.

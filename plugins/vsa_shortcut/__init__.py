@@ -1,12 +1,18 @@
 """Superordinate shortcut learning: Eq. 9, and the correction at test time."""
 
-from vsa.config import CfgNode
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vsa.plugins import Registries, hookimpl
+
+if TYPE_CHECKING:
+    from vsa.config import CfgNode
 
 
 @hookimpl
 def register_config(cfg: CfgNode) -> None:
-    cfg.SHORTCUT = CfgNode()
+    cfg.SHORTCUT = type(cfg)()
     # The (source, target) attributes between which a shortcut is learned and then blocked.
     cfg.SHORTCUT.PAIRS = (("color", "shape"),)
     # What trains h: `answers` (the paper's way) or `predictions` (the model's own, detached).

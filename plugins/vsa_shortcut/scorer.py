@@ -40,7 +40,7 @@ class ShortcutScorer(Scorer):
         require(
             bool(cfg.DATASETS.VAL) or not keys.CHOOSE_STRENGTH,
             "DATASETS.VAL",
-            "set for the shortcut's strength to be chosen, unless SHORTCUT.CHOOSE_STRENGTH is false",
+            "set to choose the shortcut's strength, unless SHORTCUT.CHOOSE_STRENGTH is false",
         )
         is_pairs = keys.PAIRS and all(len(set(pair)) == len(pair) == 2 for pair in keys.PAIRS)
         require(bool(is_pairs), "SHORTCUT.PAIRS", "a list of pairs, such as [[color, shape]]")

@@ -28,7 +28,7 @@ class _TextLoader(yaml.SafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(None, None, f"{key.value} appears twice", key.start_mark)
             seen.add(str(key.value))
@@ -76,6 +76,8 @@ def _convert(value: Any, default: Any) -> Any:
         return "" if value is None else str(value)
     if isinstance(default, bool):
         return BOOLEANS[str(value).strip().lower()]
+    if isinstance(default, int) and str(value).isdecimal():
+        return int(value)  # exactly, however large
     number = float(value)
     if not math.isfinite(number) or (isinstance(default, int) and not number.is_integer()):
         raise ValueError

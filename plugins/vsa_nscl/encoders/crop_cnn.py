@@ -71,11 +71,11 @@ class CropCnn(Encoder):
     def forward(self, objects: ObjectBatch) -> Features:
         boxes = objects.boxes
         shifts = training_shifts(objects, self.jitter) if self.training else torch.zeros_like(boxes)
-        crops = self._crop(objects.inputs.float(), shifts).sub(128).div(64)
+        crops = self.crop(objects.inputs.float(), shifts).sub(128).div(64)
         maps = self.convolutions(crops.contiguous(memory_format=torch.channels_last))
         return self.head(objects, maps.permute(0, 2, 3, 1).flatten(1), jitter_boxes(boxes, shifts))
 
-    def _crop(self, patches: Tensor, shifts: Tensor) -> Tensor:
+    def crop(self, patches: Tensor, shifts: Tensor) -> Tensor:
         """(M, 3, size, size) the shifted boxes with their margin."""
         # In the patch's coordinates, -1 to 1, the box's edges lie at ±1 / (1 + 2 PATCH_MARGIN).
         near, far = (2 * shifts[:, :2, None] - 1), (2 * shifts[:, 2:, None] + 1)

@@ -1,0 +1,13 @@
+PLUGINS: [toy_plugin.py]
+MODEL:
+  META_ARCHITECTURE: line
+  DEVICE: cpu
+DATASETS:
+  TRAIN: points
+  VAL: points
+  TEST: points
+SOLVER:
+  MAX_ITER: 30
+  IMS_PER_BATCH: 4
+  BASE_LR: 0.1
+  CHECKPOINT_PERIOD: 5
