@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from vsa.config import CfgNode
@@ -18,6 +18,7 @@ from vsa.structures import Program, Vocabulary
 logger = logging.getLogger(__name__)
 
 REFUSALS_LOGGED = 3
+QUESTIONS_AT_ONCE = 256
 
 
 class Parser(ABC):
@@ -45,21 +46,32 @@ class Parser(ABC):
     def parse(self, question: str) -> Program:
         """The question's program. One outside the language is a `UserError`, never a guess."""
 
+    def parse_many(self, questions: Sequence[str]) -> Iterator[Program | UserError]:
+        """Each question's program or refusal. A parser that is faster in batches overrides it."""
+        for question in questions:
+            try:
+                yield self.parse(question)
+            except UserError as refusal:
+                yield refusal
+
     def parse_all(self, dataset: QuestionDataset) -> QuestionTable:
         """The dataset's questions with this parser's programs; none for those it refuses."""
         table = dataset.questions
 
+        def outcomes() -> Iterator[Program | UserError]:
+            rows = range(len(table))
+            for start in rows[::QUESTIONS_AT_ONCE]:
+                yield from self.parse_many([*map(table.text, rows[start:][:QUESTIONS_AT_ONCE])])
+
         def parse_each() -> Iterator[Question]:
             refusals = 0
-            for index in track(range(len(table)), f"Parsing {dataset.name}"):
-                text, program = table.text(index), None
-                try:
-                    program = self.parse(text)
-                except UserError as error:
-                    if (refusals := refusals + 1) <= REFUSALS_LOGGED:
-                        logger.warning("Question %d: %s", table.ids[index], error)
+            parsed = track(outcomes(), f"Parsing {dataset.name}", len(table))
+            for index, outcome in enumerate(parsed):
+                program = outcome if isinstance(outcome, Program) else None
+                if program is None and (refusals := refusals + 1) <= REFUSALS_LOGGED:
+                    logger.warning("Question %d: %s", table.ids[index], outcome)
                 place = int(table.ids[index]), int(table.images[index])
-                yield Question(*place, text, program, table.answer(index))
+                yield Question(*place, table.text(index), program, table.answer(index))
 
         key = [table.folder.name, self.vocabulary.to_dict(), self.fingerprint or uuid.uuid4().hex]
         return QuestionTable.cached(key, lambda: (self.vocabulary, parse_each()))

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
-
-import torch
 
 from vsa import UserError
 from vsa.config import CfgNode, require
@@ -41,10 +40,28 @@ class Seq2SeqParser(Parser):
             content.update(weights.cpu().numpy().tobytes())
         return content.hexdigest()
 
-    @torch.no_grad()
     def parse(self, question: str) -> Program:
-        batch = collate([Sample(0, self.model.words.encode(question), [])])
-        (program,) = self.model.predict(to_device(batch, self.model.device))
-        assert program is not None
-        compile_program(program, self.vocabulary)  # refuses a word that only the parser knows
+        (outcome,) = self.parse_many([question])
+        if isinstance(outcome, UserError):
+            raise outcome
+        return outcome
+
+    def parse_many(self, questions: Sequence[str]) -> Iterator[Program | UserError]:
+        samples, refusals = [], {}
+        for index, question in enumerate(questions):
+            try:
+                samples.append(Sample(index, self.model.words.encode(question), []))
+            except UserError as refusal:
+                samples.append(Sample(index, [], []))
+                refusals[index] = refusal
+        programs = self.model.predict(to_device(collate(samples), self.model.device))
+        for index, program in enumerate(programs):
+            yield refusals[index] if program is None else self._checked(program)
+
+    def _checked(self, program: Program) -> Program | UserError:
+        """Refuses a program with a word that the parser knows and the learner does not."""
+        try:
+            compile_program(program, self.vocabulary)
+        except UserError as refusal:
+            return refusal
         return program

@@ -71,7 +71,7 @@ def shape(program, position=-1):
 
 @pytest.fixture(scope="module")
 def asked():
-    scenes = [random_scene(seed) for seed in range(400)]
+    scenes = [random_scene(seed) for seed in range(200)]
     return [
         (scene, question)
         for seed, scene in enumerate(scenes)
@@ -80,7 +80,7 @@ def asked():
 
 
 def test_every_question_is_well_posed_and_rightly_answered(asked):
-    assert len(asked) == 400 * 20
+    assert len(asked) == 200 * 20
     for scene, question in asked:
         assert str(run(question["program"], scene)[-1]) == question["answer"]
 

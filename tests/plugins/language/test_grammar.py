@@ -1,0 +1,186 @@
+"""The grammar, against programs worked out by hand and the official ones."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+
+from vsa import UserError
+from vsa.structures import Program, Vocabulary, compile_program
+from vsa_clevr.programs import convert_program
+from vsa_clevr.questions import generate_questions
+from vsa_language.grammar.parser import GrammarParser
+from vsa_language.seq2seq.evaluator import same_program
+
+CUBES, BALLS, RED = "filter[cube](scene)", "filter[sphere](scene)", "filter[red](scene)"
+CUBE, BALL = f"unique({CUBES})", f"unique({BALLS})"
+
+
+@pytest.fixture(scope="module")
+def parser(vocabulary):
+    return GrammarParser(vocabulary)
+
+
+@pytest.mark.parametrize(
+    ("question", "program"),
+    [
+        ("how many red things?", f"count({RED})"),
+        ("is the cube shiny?", f"has[metal]({CUBE})"),
+        (
+            "what colour is the big ball",
+            "query[color](unique(filter[sphere](filter[large](scene))))",
+        ),
+        ("What's the block made of?", f"query[material]({CUBE})"),
+        ("How big is the ball?", f"query[size]({BALL})"),
+        ("Is the red thing a cube?", f"has[cube](unique({RED}))"),
+        ("Which shape is red?", f"query[shape](unique({RED}))"),
+        ("How many red shapes are in this picture?", f"count({RED})"),
+        ("How many cubes aren't red?", f"count(filter[cube](difference(scene, {RED})))"),
+        ("Count the non-red cubes.", f"count(filter[cube](difference(scene, {RED})))"),
+        ("How many cubes and balls are there?", f"count(union({CUBES}, {BALLS}))"),
+        (
+            "How many things are neither cubes nor balls?",
+            f"count(difference(scene, union({CUBES}, {BALLS})))",
+        ),
+        (
+            "How many things are red, blue or green?",
+            f"count(union({RED}, union(filter[blue](scene), filter[green](scene))))",
+        ),
+        (
+            "Are there any red or blue metal cubes?",
+            f"exist(filter[cube](filter[metal](union({RED}, filter[blue](scene)))))",
+        ),
+        ("Is there a small, red thing?", "exist(filter[red](filter[small](scene)))"),
+        ("What color is the leftmost cube?", f"query[color](unique(most[left]({CUBES})))"),
+        (
+            "What size is the ball on the right of the image?",
+            f"query[size](unique(most[right]({BALLS})))",
+        ),
+        ("What shape is closest to the camera?", "query[shape](unique(most[front](scene)))"),
+        (
+            "What color is the biggest cube?",
+            f"query[color](unique(filter[large]({CUBES})))",
+        ),
+        ("Are all the cubes red?", f"equal_count(count(filter[red]({CUBES})), count({CUBES}))"),
+        (
+            "Are both cubes the same size?",
+            f"equal_count(count(filter[cube](same[size](unique(most[left]({CUBES}))))), "
+            f"count(difference({CUBES}, most[left]({CUBES}))))",
+        ),
+        (
+            "How many things are a different color than the cube?",
+            f"count(difference(difference(scene, {CUBES}), same[color]({CUBE})))",
+        ),
+        (
+            "Is the cube behind the red ball?",
+            f"exist(filter[cube](relate[behind](unique(filter[sphere]({RED})))))",
+        ),
+        (
+            "Is the cube behind the ball red?",
+            f"has[red](unique(filter[cube](relate[behind]({BALL}))))",
+        ),
+        (
+            "There is a cube; is it made of the same material as the ball?",
+            f"equal[material]({CUBE}, {BALL})",
+        ),
+        (
+            "What is the other red thing that is the same size as the cube made of?",
+            f"query[material](unique(filter[red](same[size]({CUBE}))))",
+        ),
+        (
+            "How many things are cubes that are left of the ball or red things?",
+            f"count(union(filter[cube](relate[left]({BALL})), {RED}))",
+        ),
+    ],
+)
+def test_typed_questions(parser, question, program):
+    assert parser.parse(question) == Program.parse(program)
+
+
+@pytest.mark.parametrize(
+    "question", ["IS THE CUBE SHINY", "  is the\tcube  shiny ??\r\n", "\ufeffIs the cube shiny?"]
+)
+def test_case_and_punctuation_change_nothing(parser, question):
+    assert str(parser.parse(question)) == f"has[metal]({CUBE})"
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        ("What color is the cilinder?", "'cilinder' is unknown. The nearest known: cylinder"),
+        ("Is there a 🔴 cube?", "'🔴' is unknown"),
+        ("Are there more cubes or balls?", "'or' cannot follow 'there more cubes'"),
+        ("How many cubes are on the left?", "'on' cannot follow"),
+        ("What color is the", "ends too soon after 'color is the'"),
+        ("cubes", "'cubes' cannot begin"),
+        ("Is the cube left of the ball behind the cylinder?", "two ways"),
+        ("Is the cube red or blue?", "'or' offers a choice"),
+        ("What color is it?", "'it' refers to nothing"),
+        ("There is a cube; how many other cubes are there?", "'other' needs an object"),
+        ("What color is the cube behind the balls?", "'behind' needs one object"),
+        ("Is the cube the same color?", "'same' needs several"),
+        (" ?", "empty"),
+        ("in the picture", "ends too soon"),
+        ("Is there a " + "red " * 300 + "cube?", "characters; the limit is 1,000"),
+        ("Is there a " + "red " * 200 + "cube?", "steps"),
+        ("How many things are red" + " or red" * 100, "phrases; the limit is 60"),
+        ("Count things" + " with different size than the thing" * 9, "steps"),
+    ],
+)
+def test_refusals_say_why(parser, question, message):
+    with pytest.raises(UserError, match=message):
+        parser.parse(question)
+
+
+def test_another_vocabulary():
+    words = ("square", "star", "cross", "striped", "mauve")
+    vocabulary = Vocabulary(("form", "texture"), words, ("above", "next_to"), {"over": "above"})
+    parse = GrammarParser(vocabulary).parse
+    star = "unique(filter[star](scene))"
+    for question, program in {
+        "How many striped crosses are over the star?": (
+            f"count(filter[cross](filter[striped](relate[above]({star}))))"
+        ),
+        "What texture is the thing next to the star?": (
+            f"query[texture](unique(relate[next_to]({star})))"
+        ),
+        "Is the star striped?": f"has[striped]({star})",
+        "Is the star mauve?": f"has[mauve]({star})",
+    }.items():
+        assert str(parse(question)) == program
+    with pytest.raises(UserError, match="'red' is unknown"):
+        parse("Is the star red?")
+    with pytest.raises(UserError, match="Known attributes: form, texture"):
+        parse("What is the star made of?")
+
+
+def test_every_generated_question_gets_its_program(parser, scenes):
+    for seed, scene in enumerate(scenes):
+        for question in generate_questions(scene, 20, np.random.default_rng(seed)):
+            assert parser.parse(question["question"]) == convert_program(question["program"])
+
+
+def test_official_questions_get_their_programs(parser, test_data):
+    path = test_data / "clevr-text" / "release_questions.json"
+    for question in json.loads(path.read_text())["questions"]:
+        assert same_program(
+            parser.parse(question["question"]), convert_program(question["program"])
+        )
+
+
+def test_any_mangled_question_gives_a_program_or_a_refusal(parser, vocabulary, scenes):
+    rng = random.Random(0)
+    spare = [*sorted(parser.lexer.known), "leftmost", "cubes", "\0", "é", "<b>", "'"]
+    outcomes = []
+    for question in generate_questions(scenes[-1], 400, np.random.default_rng(0)):
+        words = question["question"].split()
+        start = rng.randrange(len(words))
+        words[start : start + rng.randrange(3)] = rng.choices(
+            spare + words * 30, k=rng.randrange(3)
+        )
+        try:
+            outcomes.append(bool(compile_program(parser.parse(" ".join(words)), vocabulary)))
+        except UserError:
+            outcomes.append(False)
+    assert 0.1 < np.mean(outcomes) < 0.9
