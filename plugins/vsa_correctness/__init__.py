@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from vsa.plugins import Registries, hookimpl
 from vsa_correctness.config import add_keys
 from vsa_correctness.data.catalog import DATASETS
+from vsa_correctness.reading.command import add_command
 
 if TYPE_CHECKING:
     from vsa.config import CfgNode
@@ -26,3 +27,8 @@ def register_components(registries: Registries) -> None:
     registries.models.register("isolated_symbol_cnn", f"{recognizers}:IsolatedSymbolCNN")
     registries.detectors.register("yolo_v1", "vsa_correctness.modeling.yolo:YoloV1")
     registries.evaluators.register("recognition", "vsa_correctness.evaluation:RecognitionEvaluator")
+
+
+@hookimpl
+def register_commands(commands: Any) -> None:
+    add_command(commands)

@@ -15,7 +15,7 @@ Triple = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class Equation:
-    """A problem with a written answer, such as "63-56=" and "07". A newline starts a second line."""
+    """A problem and its written answer, such as "63-56=" and "07". A prompt may have two lines."""
 
     prompt: str
     answer: str

@@ -13,7 +13,7 @@ from vsa_correctness.data import particles
 from vsa_correctness.data.catalog import SPLITS
 from vsa_correctness.data.equations import algebra_equations, subtraction_equations
 from vsa_correctness.data.glyphs import SUBTRACTION_SYMBOLS, SYMBOLS
-from vsa_correctness.data.handwriting import Handwriting, draws_for, encode
+from vsa_correctness.data.handwriting import Handwriting, draws_for
 from vsa_correctness.data.strokes import GLYPH_SIZE
 
 CANVAS_CELLS = 10
@@ -33,7 +33,7 @@ def paint_canvas(glyphs: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """(280, 280, 3) uint8: black, with each of `glyphs` (n, 28, 28) in its box."""
     side = CANVAS_CELLS * GLYPH_SIZE
     canvas = np.zeros((side, side, 3), np.uint8)
-    for glyph, (left, top, right, bottom) in zip(glyphs, boxes.astype(int), strict=True):
+    for glyph, (left, top, right, bottom) in zip(glyphs, boxes.astype(int).tolist(), strict=True):
         canvas[top:bottom, left:right] = glyph[..., None]
     return canvas
 
@@ -71,11 +71,11 @@ class Canvases(ImageDataset):
 
     def boxes(self, index: int) -> np.ndarray:
         lengths = [len(line) for line in self.handwriting.equation(index).text.splitlines()]
-        room = [CANVAS_CELLS - len(lengths) + 1, CANVAS_CELLS - max(lengths) + 1]
-        return cell_boxes(lengths, *self.handwriting.rng(index, "place").integers(room))
+        room = CANVAS_CELLS - len(lengths) + 1, CANVAS_CELLS - max(lengths) + 1
+        return cell_boxes(lengths, *self.handwriting.place(index, *room))
 
     def classes(self, index: int) -> np.ndarray:
-        return encode(self.handwriting.equation(index).text)
+        return self.handwriting.symbols(index)
 
 
 class ParticleScenes(ImageDataset):

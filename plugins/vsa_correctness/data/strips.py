@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from vsa.config import CfgNode
 from vsa.data import Dataset, Feed
 from vsa_correctness.data.equations import subtraction_equations
 from vsa_correctness.data.glyphs import SUBTRACTION_SYMBOLS
-from vsa_correctness.data.handwriting import Handwriting, encode
+from vsa_correctness.data.handwriting import Handwriting
 
 ANSWER_DIGITS = 2
 
@@ -23,6 +24,11 @@ class StripBatch(NamedTuple):
     images: Tensor  # (B, 28, 28 C) uint8, white ink on black
     targets: Tensor  # (B, P) positions in `class_names`
     indices: Tensor  # (B,) positions in the dataset
+
+
+def join_cells(glyphs: np.ndarray) -> np.ndarray:
+    """(C, 28, 28) -> (28, 28 C)."""
+    return glyphs.swapaxes(0, 1).reshape(glyphs.shape[1], -1)
 
 
 class Strips(Dataset, Feed):
@@ -46,16 +52,18 @@ class Strips(Dataset, Feed):
     def describe(self) -> dict[str, Any]:
         return self.handwriting.describe()
 
-    def strip(self, index: int) -> np.ndarray:
-        """(28, 28 * cells) uint8."""
-        return np.hstack(list(self.handwriting.glyphs(index)[: self.cells]))
+    def glyphs(self, index: int, rng: np.random.Generator) -> np.ndarray:
+        """(cells, 28, 28) uint8."""
+        return self.handwriting.glyphs(index)[: self.cells]
 
     def sample(self, index: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, int]:
-        symbols = encode(self.handwriting.equation(index).text)
-        return self.strip(index), symbols[-self.positions :], index
+        strip = join_cells(self.glyphs(index, rng))
+        return strip, self.handwriting.symbols(index)[-self.positions :], index
 
     def collate(self, samples: list[Any]) -> StripBatch:
-        return StripBatch(*super().collate(samples))
+        return StripBatch(
+            *(torch.from_numpy(np.array(part)) for part in zip(*samples, strict=True))
+        )
 
 
 class QuestionStrips(Strips):
@@ -68,8 +76,7 @@ class QuestionStrips(Strips):
 class NoisyStrips(Strips):
     """The image of a - b = with uniform noise in place of c, which is still among the targets."""
 
-    def strip(self, index: int) -> np.ndarray:
-        glyphs = self.handwriting.glyphs(index)
-        answer = glyphs[-ANSWER_DIGITS:]
-        answer[:] = self.handwriting.rng(index, "noise").integers(256, size=answer.shape)
-        return np.hstack(list(glyphs))
+    def glyphs(self, index: int, rng: np.random.Generator) -> np.ndarray:
+        glyphs = super().glyphs(index, rng)
+        glyphs[-ANSWER_DIGITS:] = rng.integers(256, size=glyphs[-ANSWER_DIGITS:].shape)
+        return glyphs

@@ -34,7 +34,7 @@ class SymbolCNN(Model):
         classes: int,
     ) -> None:
         super().__init__()
-        self.distortion = distortion
+        self.distortion, self.cells = distortion, cells
         layers = [trunk.build(1), nn.Flatten(), nn.Dropout(dropout)]
         width = trunk.channels[-1] * cells * (GLYPH_SIZE // trunk.stride) ** 2
         for units in dense:
@@ -88,6 +88,11 @@ class SymbolCNN(Model):
 
     def logits(self, glyphs: Tensor) -> Tensor:
         """(B, C, 28, 28) ink in [0, 1] -> (B, P, classes)."""
+        if glyphs.shape[1] != self.cells:
+            raise UserError(
+                f"This symbol_cnn reads lines of {self.cells} symbols, not {glyphs.shape[1]}. "
+                "A run of correctness/remedy.yaml reads any number."
+            )
         strips = glyphs.transpose(1, 2).flatten(2)
         return self.network(channels_first(strips[..., None]))
 

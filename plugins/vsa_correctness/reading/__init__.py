@@ -1,0 +1,1 @@
+"""`vsa read`: from a picture of an equation to its symbols and its truth."""

@@ -1,0 +1,30 @@
+"""The command line of `vsa read`."""
+
+import argparse
+import json
+from typing import Any
+
+VERDICTS = {True: "true", False: "false", None: "not an equation that can be checked"}
+
+
+def add_command(commands: Any) -> None:
+    parser = commands.add_parser("read", help="read a handwritten equation and say if it is true")
+    parser.add_argument("image", metavar="IMAGE", help="one equation, dark on light or the reverse")
+    parser.add_argument(
+        "--run", required=True, metavar="DIR", help="a run trained on equations, or its checkpoint"
+    )
+    parser.add_argument("--json", action="store_true", help="print {symbols, equation, true}")
+    parser.set_defaults(handler=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from vsa_correctness.reading.reader import read_equation
+
+    reading = read_equation(arguments.image, arguments.run)
+    if arguments.json:
+        print(json.dumps(reading))
+        return
+    print("symbol  confidence  box")
+    for found in reading["symbols"]:
+        print(f"{found['symbol']:<6}  {found['confidence']:>10.3f}  {found['box']}")
+    print(f"{reading['equation']} is {VERDICTS[reading['true']]}")
