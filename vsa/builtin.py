@@ -5,7 +5,8 @@ from typing import Any
 
 from vsa.plugins import Registries, hookimpl
 
-COMMANDS = ("train", "study", "plugins")  # modules of vsa.cli, each with an `add_command`
+# Modules of vsa.cli, each with an `add_command`.
+COMMANDS = ("train", "study", "report", "plugins", "new_plugin")
 
 
 @hookimpl

@@ -8,6 +8,7 @@ from vsa.plugins import Registries, hookimpl
 
 if TYPE_CHECKING:
     from vsa.config import CfgNode
+    from vsa.report import Run, Section
 
 
 @hookimpl
@@ -24,3 +25,12 @@ def register_config(cfg: CfgNode) -> None:
 @hookimpl
 def register_components(registries: Registries) -> None:
     registries.scorers.register("quasi_center", "vsa_quasi_center.scorer:QuasiCenterScorer")
+
+
+@hookimpl
+def report_sections(run: Run) -> list[Section]:
+    if "hierarchy" not in run.results or "quasi_center" not in run.cfg.MODEL.SCORERS:
+        return []
+    from vsa_quasi_center.report import centers_section
+
+    return [centers_section(run)]

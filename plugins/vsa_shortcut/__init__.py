@@ -8,6 +8,7 @@ from vsa.plugins import Registries, hookimpl
 
 if TYPE_CHECKING:
     from vsa.config import CfgNode
+    from vsa.report import Run, Section
 
 
 @hookimpl
@@ -34,3 +35,12 @@ def register_config(cfg: CfgNode) -> None:
 @hookimpl
 def register_components(registries: Registries) -> None:
     registries.scorers.register("shortcut", "vsa_shortcut.scorer:ShortcutScorer")
+
+
+@hookimpl
+def report_sections(run: Run) -> list[Section]:
+    if "shortcut" not in run.results:
+        return []
+    from vsa_shortcut.report import shortcut_section
+
+    return [shortcut_section(run)]

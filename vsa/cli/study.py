@@ -16,10 +16,11 @@ def add_command(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from vsa.report.study import study_markdown
     from vsa.study import read_study, run_study
 
     study = read_study(arguments.config_file, arguments.overrides)
     summary = run_study(study)
-    print((study.folder / "study.md").read_text(encoding="utf-8"))
+    print(study_markdown(summary))
     print(f"Results are in {study.folder}")
     return int(any(entry["status"] == "failed" for entry in summary["runs"]))

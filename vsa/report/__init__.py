@@ -1,1 +1,19 @@
-"""Figures and the HTML page."""
+"""The HTML report of a run or a study, and the parts from which plugins build their sections."""
+
+from vsa.report.blocks import Note, Picture, Section, Table, heat_map
+from vsa.report.clusters import clusters_section
+from vsa.report.figures import new_figure
+from vsa.report.page import write_report
+from vsa.report.run import Run
+
+__all__ = [
+    "Note",
+    "Picture",
+    "Run",
+    "Section",
+    "Table",
+    "clusters_section",
+    "heat_map",
+    "new_figure",
+    "write_report",
+]

@@ -19,6 +19,7 @@ from vsa.engine.run_folder import RunFolder
 from vsa.errors import UserError
 from vsa.files import atomic_write, write_json, writing
 from vsa.progress import console
+from vsa.report import write_report
 from vsa.report.study import study_markdown
 from vsa.study.design import Study
 from vsa.study.grid import Trial, plan
@@ -58,6 +59,7 @@ def run_study(study: Study) -> dict[str, Any]:
             logger.warning("%s failed at seed %d: %s", variant, seed, error)
         logger.info("%s: %d of %d runs have ended.", study.title, done, len(work))
         summary = save()
+    write_report(study.folder)
     return summary
 
 

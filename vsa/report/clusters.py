@@ -1,0 +1,78 @@
+"""Objects and words in each superordinate's subspace."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vsa.report.blocks import Picture, Section
+from vsa.report.concepts import learner
+from vsa.report.figures import new_figure
+from vsa.report.run import Run
+
+TITLE = "Clusters"
+IMAGES = 48  # in all, shared among the test sets
+
+
+def clusters_section(run: Run, centers: Tensor | None = None) -> Section:
+    """`centers` (C, D) marks one more point for each concept, in its own subspace; NaN for none."""
+    from matplotlib.colors import is_color_like
+
+    space = learner(run).space
+    embeddings, judged = _sample_objects(run)
+    if not len(embeddings):
+        return Section(TITLE, [])
+    words, names = space.concept_embeddings().cpu().numpy(), space.vocabulary.concepts
+    figure, panels = new_figure(len(words), width=2.7, height=2.8)
+    for k, (attribute, members) in enumerate(space.hierarchy().items()):
+        axes, project = panels[k], _Projection(embeddings[:, k])
+        # Words that happen to name colours are drawn in them, since any other would mislead.
+        literal = all(word.isalpha() and len(word) > 1 and is_color_like(word) for word in members)
+        for position, word in enumerate(members):
+            c, color = names.index(word), word if literal else f"C{position}"
+            points = project(embeddings[judged[:, k] == c, k])
+            axes.plot(*points.T, "o", color=color, ms=4, alpha=0.45, mec="#0003", mew=0.4)
+            _mark(axes, project(words[k, c]), "X", color)
+            axes.annotate(word, project(words[k, c]), (6, 5), textcoords="offset points", zorder=4)
+            if centers is not None:
+                _mark(axes, project(centers[c].cpu().numpy()), "P", color)
+        axes.set(title=attribute, xticks=[], yticks=[])
+        axes.margins(0.18)
+        axes.spines[:].set_visible(True)
+    text = (
+        f"{len(embeddings)} objects of {', '.join(run.test_sets)} in each subspace, along its first "
+        "two principal components and tinted by the concept that the model gives them. "
+        f"✕ marks a word{'' if centers is None else ', and + the centre of its objects'}."
+    )
+    return Section(TITLE, [text, Picture(figure)])
+
+
+def _sample_objects(run: Run) -> tuple[np.ndarray, np.ndarray]:
+    """(M, K, D) embeddings, and (M, K) the concept judged for each superordinate."""
+    embeddings, judged = [], []
+    for name in run.test_sets:
+        if samples := range(len(run.feed(name)))[: max(IMAGES // len(run.test_sets), 1)]:
+            batch, step = run.predict(name, samples)
+            embeddings.append(batch.objects.unpad(step.scores.embeddings))
+            judged.append(batch.objects.unpad(step.tables.query.argmax(-1)))
+    if not embeddings:
+        return np.empty(0), np.empty(0)
+    return torch.cat(embeddings).cpu().numpy(), torch.cat(judged).cpu().numpy()
+
+
+class _Projection:
+    """Onto the first two principal components of `points` (M, D)."""
+
+    def __init__(self, points: np.ndarray) -> None:
+        self.mean = points.mean(0)
+        self.components = np.linalg.svd(points - self.mean)[2][:2]
+
+    def __call__(self, points: np.ndarray) -> Any:
+        return (points - self.mean) @ self.components.T
+
+
+def _mark(axes: Any, point: np.ndarray, marker: str, color: str) -> None:
+    axes.plot(*point, marker, color=color, ms=8, mec="black", mew=0.8, zorder=3)

@@ -1,0 +1,91 @@
+"""Puts a report's sections together into one HTML file that needs no other."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from importlib import resources
+from itertools import groupby
+from pathlib import Path
+
+import jinja2
+import torch
+
+from vsa.config import CfgNode
+from vsa.errors import UserError
+from vsa.files import atomic_write, read_json
+from vsa.plugins import load_plugins
+from vsa.report import clusters, concepts, overview, perturbation, reasoning
+from vsa.report.blocks import Block, Note, Picture, Section, Table
+from vsa.report.figures import chart_style
+from vsa.report.run import Run
+from vsa.report.study import study_sections
+from vsa.report.study_charts import study_charts
+
+logger = logging.getLogger(__name__)
+
+Builders = Mapping[str, Callable[[Run], Sequence[Block]]]
+
+
+def write_report(folder: Path, cfg: CfgNode | None = None) -> Path:
+    """Writes `folder`/report.html: for the run that `cfg` describes, or else for a study."""
+    with chart_style(), torch.no_grad():
+        if cfg is None:
+            summary = read_json(folder / "study.json")
+            page = render(summary["title"], "Study", study_sections(summary, study_charts(summary)))
+        else:
+            kind = f"Run of {cfg.MODEL.META_ARCHITECTURE}, seed {cfg.SEED}"
+            page = render(folder.resolve().name, kind, run_sections(Run(folder, cfg)))
+    with atomic_write(folder / "report.html") as stream:
+        stream.write(page.encode(errors="replace"))
+    return folder / "report.html"
+
+
+def run_sections(run: Run) -> list[Section]:
+    """A plugin's section that has the title of one of the core's takes its place."""
+    before: Builders = {"Results": overview.results, "Training": overview.curves}
+    after: Builders = {"Settings": overview.settings}
+    if "hierarchy" in run.results:
+        before = {
+            **before,
+            "Hierarchy": concepts.hierarchy,
+            clusters.TITLE: lambda run: clusters.clusters_section(run).blocks,
+            "Bias audit": concepts.audit,
+        }
+        after = {"Perturbation": perturbation.scores, "Reasoning": reasoning.traces, **after}
+    answers = load_plugins(tuple(run.cfg.PLUGINS)).call("report_sections", run=run)
+    offered = [section for sections in answers for section in sections]
+    by_title = {section.title: section for section in offered}
+
+    def build(builders: Builders) -> list[Section]:
+        return [by_title.get(title) or _attempt(title, run, b) for title, b in builders.items()]
+
+    added = [section for section in offered if section.title not in {*before, *after}]
+    return [section for section in (*build(before), *added, *build(after)) if section.blocks]
+
+
+def _attempt(title: str, run: Run, builder: Callable[[Run], Sequence[Block]]) -> Section:
+    """A run that was copied without its data or weights still gets the sections that it can."""
+    try:
+        return Section(title, builder(run))
+    except UserError as error:
+        logger.warning("The report lacks its section %s. %s", title, error)
+        return Section(title, [Note(f"This section could not be drawn. {error}")])
+
+
+def render(title: str, kind: str, sections: Sequence[Section]) -> str:
+    templates = resources.files("vsa.report")
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (templates / name).read_text("utf-8")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests.update(
+        note=lambda block: isinstance(block, Note),
+        table=lambda block: isinstance(block, Table),
+        picture=lambda block: isinstance(block, Picture),
+    )
+    environment.filters["in_rows"] = lambda blocks: [list(row) for _, row in groupby(blocks, type)]
+    return environment.get_template("page.jinja").render(title=title, kind=kind, sections=sections)

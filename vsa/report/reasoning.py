@@ -1,0 +1,2 @@
+def traces(run):
+    return []

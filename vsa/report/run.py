@@ -1,0 +1,77 @@
+"""A finished run, as the sections of its report read it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from vsa.config import CfgNode
+from vsa.data import Dataset, Feed, build_dataset
+from vsa.files import read_json
+from vsa.modeling import Model
+from vsa.modeling.model import build_model
+from vsa.modeling.weights import FINAL_NAME, load_state, read_checkpoint
+from vsa.structures import to_device
+
+
+class Run:
+    """The model and the data load on first use. Look at `cfg` or `results` before asking."""
+
+    def __init__(self, folder: Path, cfg: CfgNode) -> None:
+        self.folder, self.cfg = folder, cfg
+        self.results: dict[str, Any] = read_json(folder / "results.json")
+        self._datasets: dict[str, Dataset] = {}
+        self._feeds: dict[str, Feed] = {}
+
+    @property
+    def test_sets(self) -> list[str]:
+        return list(self.results["datasets"])
+
+    @cached_property
+    def model(self) -> Model:
+        """The evaluated weights under `cfg`, in eval mode."""
+        own = self.folder / FINAL_NAME
+        weights = own if own.exists() else self.cfg.MODEL.WEIGHTS or own
+        checkpoint = read_checkpoint(weights)
+        model = build_model(self.cfg, checkpoint["vocabulary"])
+        load_state(model, checkpoint, weights)
+        return model.eval()
+
+    def dataset(self, name: str) -> Any:
+        if name not in self._datasets:
+            self._datasets[name] = build_dataset(self.cfg, name)
+        return self._datasets[name]
+
+    def feed(self, name: str) -> Any:
+        """The dataset as the model reads it."""
+        if name not in self._feeds:
+            self._feeds[name] = self.model.feed(self.dataset(name), training=False)
+        return self._feeds[name]
+
+    @torch.no_grad()
+    def predict(self, name: str, samples: Sequence[int]) -> tuple[Any, Any]:
+        """The batch of these samples of the feed, as evaluation drew them, and the model's output."""
+        feed = self.feed(name)
+        batch = feed.collate([feed.sample(i, np.random.default_rng([i])) for i in samples])
+        batch = to_device(batch, self.model.device)
+        return batch, self.model.predict(batch)
+
+    def predictions(self, name: str) -> Iterator[dict[str, Any]]:
+        """The lines of predictions/<name>.jsonl."""
+        return self._lines(self.folder / "predictions" / f"{name}.jsonl")
+
+    def metrics(self) -> Iterator[dict[str, Any]]:
+        """The lines of metrics.json; none for a run that only evaluated."""
+        return self._lines(self.folder / "metrics.json")
+
+    @staticmethod
+    def _lines(path: Path) -> Iterator[dict[str, Any]]:
+        if path.exists():
+            with path.open("rb") as stream:
+                yield from map(json.loads, stream)
