@@ -44,10 +44,11 @@ class Camera:
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """World points (..., M, 3) as (x, y, depth), like a scene's `pixel_coords`."""
-        seen = (points - self.position[..., None, :]) @ self.axes.swapaxes(-1, -2)
-        seen[..., :2] *= self.focal_length[..., None, None] / seen[..., 2:]
-        seen[..., :2] += self.size[..., None, :] / 2
-        return seen
+        # Points run along the last axis inside, where NumPy is several times quicker.
+        seen = self.axes @ (points.swapaxes(-1, -2) - self.position[..., None])
+        seen[..., :2, :] *= self.focal_length[..., None, None] / seen[..., 2:, :]
+        seen[..., :2, :] += self.size[..., None] / 2
+        return seen.swapaxes(-1, -2)
 
 
 def fit_cameras(
@@ -67,7 +68,7 @@ def fit_cameras(
         return error * (1, 1, 100)  # depth is stored exactly, while x and y are rounded
 
     positions, step = np.tile(CAMERA_POSITION, (len(sizes), 1)), 1e-4
-    for _ in range(4):
+    for _ in range(3):
         here = residuals(positions)
         slopes = np.stack([residuals(positions + step * e) - here for e in np.eye(3)], 1) / step
         curvature, gradient = np.tile(1e-6 * np.eye(3), (len(sizes), 1, 1)), 0 * positions
@@ -88,19 +89,20 @@ def project_boxes(objects: Sequence[dict[str, Any]], camera: Camera) -> np.ndarr
     core = camera.project(centres + (half_height - rounding) * _core_points(objects))[..., :2]
     # A ball of the rounding radius, seen from the camera, grows the core's box.
     facing = Camera(camera.position - centres[:, 0], camera.size).axes
-    ball = camera.project(centres + rounding * (_CIRCLE @ facing))[..., :2]
+    ball = camera.project(centres + rounding * (facing.swapaxes(1, 2) @ _CIRCLE.T).swapaxes(1, 2))[
+        ..., :2
+    ]
     ball -= ball.mean(1, keepdims=True)
-    core, ball = core.swapaxes(0, 1).copy(), ball.swapaxes(0, 1).copy()  # quicker to reduce
-    return np.concatenate([core.min(0) + ball.min(0), core.max(0) + ball.max(0)], axis=1)
+    return np.concatenate([core.min(1) + ball.min(1), core.max(1) + ball.max(1)], axis=1)
 
 
 def _core_points(objects: Sequence[dict[str, Any]]) -> np.ndarray:
     """(N, M, 3) points whose convex hull is each solid's core, at half-size 1."""
-    points = np.tile(_CYLINDER, (len(objects), 1, 1))
+    points = np.tile(_CYLINDER.T, (len(objects), 1, 1))
     cubes = [i for i, item in enumerate(objects) if item["shape"] == "cube"]
     # The release draws `rotation` from 0 to 360, but Blender took it as radians.
     angles = np.array([objects[i]["rotation"] for i in cubes], float)[:, None]
     x, y, z = _CUBE.T
     cos, sin = np.cos(angles), np.sin(angles)
-    points[cubes] = np.stack([cos * x - sin * y, sin * x + cos * y, z + 0 * cos], axis=2)
-    return points
+    points[cubes] = np.stack([cos * x - sin * y, sin * x + cos * y, z + 0 * cos], axis=1)
+    return points.swapaxes(1, 2)
