@@ -1,0 +1,122 @@
+"""Reads boxes, and labels for evaluation, from a COCO annotation file."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vsa.errors import UserError
+from vsa.files import read_json
+from vsa.structures import clip_boxes
+from vsa_files.images import image_key
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Entry:
+    """What the file says of one image."""
+
+    size: list[Any]
+    boxes: list[list[float]] = field(default_factory=list)
+    attributes: list[dict[str, Any]] = field(default_factory=list)
+
+
+class CocoFile:
+    """Categories are never read: they would hand the learner what it has to learn."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        content = read_json(path)
+        for key in ("images", "annotations"):
+            items = content.get(key) if isinstance(content, dict) else None
+            if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+                raise UserError(f"{path} is not a COCO file: it needs a list of `{key}`.")
+        self.entries: dict[str, _Entry] = {}
+        self._by_id: dict[str, _Entry] = {}
+        for number, image in enumerate(content["images"], 1):
+            self._add_image(f"{path}, entry {number} of `images`", image)
+        for number, annotation in enumerate(content["annotations"], 1):
+            if not _is_crowd(annotation):
+                self._add_object(f"{path}, entry {number} of `annotations`", annotation)
+        if crowds := sum(map(_is_crowd, content["annotations"])):
+            logger.warning("%s: left out %d boxes of crowds.", path, crowds)
+
+    def _add_image(self, place: str, image: dict[str, Any]) -> None:
+        if not isinstance(image.get("file_name"), str) or image.get("id") is None:
+            raise UserError(f"{place} needs an `id` and a `file_name`.")
+        name, number = image_key(image["file_name"]), _identifier(image["id"])
+        if name in self.entries or number in self._by_id:
+            raise UserError(f"{place} repeats the id {number} or the name {name}. Keep one.")
+        self.entries[name] = self._by_id[number] = _Entry([image.get("width"), image.get("height")])
+
+    def _add_object(self, place: str, annotation: dict[str, Any]) -> None:
+        number, bbox = _identifier(annotation.get("image_id")), annotation.get("bbox")
+        if number not in self._by_id:
+            raise UserError(f"{place} has the `image_id` {number}, which is not under `images`.")
+        numbers = [_number(value) for value in bbox] if isinstance(bbox, list) else []
+        if len(numbers) != 4 or not all(map(math.isfinite, numbers)):
+            raise UserError(f"{place} needs a `bbox` of four numbers: [x, y, width, height].")
+        x, y, width, height = numbers
+        # Some tools write a negative side for a box that was dragged up or to the left.
+        (x0, x1), (y0, y1) = sorted([x, x + width]), sorted([y, y + height])
+        attributes = annotation.get("attributes")
+        self._by_id[number].boxes.append([x0, y0, x1, y1])
+        self._by_id[number].attributes.append(attributes if isinstance(attributes, dict) else {})
+
+    def require_images(self, names: Sequence[str]) -> None:
+        """An image with no objects must still be listed, or a misspelt name would pass for one."""
+        if missing := [name for name in names if name not in self.entries]:
+            raise UserError(
+                f"{self.path} does not list the image {missing[0]}; its names look like "
+                f"{next(iter(self.entries), 'nothing')}. {len(missing)} of the {len(names)} images "
+                "that the questions name are affected."
+            )
+
+    def objects(
+        self, names: Sequence[str], sizes: Sequence[Sequence[int]]
+    ) -> tuple[list[np.ndarray], list[list[dict[str, Any]]]]:
+        """For each image, its boxes (n, 4) cut to its size, and the `attributes` of each box."""
+        boxes, attributes, clipped, dropped = [], [], 0, 0
+        for name, (width, height) in zip(names, sizes, strict=True):
+            entry = self.entries[name]
+            if all(entry.size) and [*map(_number, entry.size)] != [width, height]:
+                raise UserError(
+                    f"{self.path} gives {name} as {entry.size[0]}x{entry.size[1]}, but the file is "
+                    f"{width}x{height}. Export the boxes again for the images as they are now."
+                )
+            given = np.array(entry.boxes).reshape(-1, 4)
+            rows, kept = clip_boxes(given, width, height)
+            clipped += int((abs(rows - given) > 0.01).any(axis=1)[kept].sum())
+            dropped += int((~kept).sum())
+            boxes.append(rows[kept])
+            attributes.append([entry.attributes[row] for row in np.flatnonzero(kept)])
+        if dropped and not any(map(len, boxes)):
+            raise UserError(f"{self.path}: no box covers a pixel. Give each `bbox` in pixels.")
+        if clipped or dropped:
+            logger.warning(
+                "%s: cut %d boxes to their image, and dropped %d with no area in it.",
+                *(self.path, clipped, dropped),
+            )
+        return boxes, attributes
+
+
+def _is_crowd(annotation: dict[str, Any]) -> bool:
+    return _number(annotation.get("iscrowd")) == 1
+
+
+def _number(value: Any) -> float:
+    """NaN for anything but a number, or the text of one."""
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def _identifier(value: Any) -> str:
+    """One spelling for 7, 7.0 and "7"."""
+    return str(value).strip().removesuffix(".0")

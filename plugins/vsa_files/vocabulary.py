@@ -1,0 +1,58 @@
+"""Reads a vocabulary file."""
+
+from pathlib import Path
+from typing import Any
+
+from vsa.config import read_yaml
+from vsa.errors import UserError, suggest
+from vsa.structures import Vocabulary
+
+WORD_LISTS = ("attributes", "concepts", "relations")
+SECTIONS = (*WORD_LISTS, "synonyms")
+
+
+def spelling(word: object) -> str:
+    """Lower case, with single spaces."""
+    return " ".join(str(word).lower().split())
+
+
+def read_vocabulary(path: Path) -> Vocabulary:
+    """Words are sorted, so that reordering the file does not invalidate a trained model."""
+    sections = {spelling(key): value for key, value in read_yaml(path).items()}
+    for key in sorted(sections.keys() - SECTIONS):
+        raise UserError(f"{path}: {key!r} is not a section. {suggest(key, SECTIONS)}")
+    lists = {key: _read_words(path, key, sections.get(key)) for key in WORD_LISTS}
+    if not (lists["attributes"] and lists["concepts"]):
+        raise UserError(f"{path} must list at least one word under `attributes` and `concepts`.")
+    homes: dict[str, str] = {}
+    for key, words in lists.items():
+        for word in words:
+            if homes.setdefault(word, key) != key:
+                raise UserError(f"{path}: {word!r} is in `{homes[word]}` and `{key}`. Keep one.")
+    synonyms = _read_synonyms(path, sections.get("synonyms") or {}, homes)
+    return Vocabulary(lists["attributes"], lists["concepts"], lists["relations"], synonyms)
+
+
+def _read_words(path: Path, key: str, value: Any) -> tuple[str, ...]:
+    words = value.split(",") if isinstance(value, str) else value or []
+    if not isinstance(words, list) or any(isinstance(word, dict | list) for word in words):
+        raise UserError(
+            f"{path}: `{key}` must be one flat list of words. Which word belongs to which "
+            "attribute is for the model to learn."
+        )
+    return tuple(sorted({spelling(word) for word in words if word} - {""}))
+
+
+def _read_synonyms(path: Path, value: Any, homes: dict[str, str]) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(isinstance(word, str) for word in value.values()):
+        raise UserError(f"{path}: `synonyms` must have lines such as `other word: listed word`.")
+    synonyms = {spelling(alias): spelling(word) for alias, word in value.items()}
+    for alias, word in synonyms.items():
+        if alias in homes:
+            raise UserError(f"{path}: {alias!r} is in `{homes[alias]}` and `synonyms`. Keep one.")
+        if word not in homes:
+            raise UserError(
+                f"{path}: the synonym {alias!r} stands for {word!r}, which is not listed. "
+                f"{suggest(word, homes)}"
+            )
+    return synonyms

@@ -1,0 +1,104 @@
+"""Follows a page of the manual as a reader would, at reduced size."""
+
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from support import ROOT, TINY
+from vsa.cli import main
+from vsa.plugins import load_plugins
+
+SHELLS = ("bash", "sh", "shell", "console", "")
+REDUCED = {key: value for key, value in TINY.items() if key != "DATASETS.TEST"}
+
+
+def code_blocks(page):
+    """Each fenced block's language and text."""
+    tokens = MarkdownIt().parse(Path(ROOT, page).read_text(encoding="utf-8"))
+    return [(token.info.strip(), token.content) for token in tokens if token.type == "fence"]
+
+
+def commands(text):
+    lines = text.replace("\\\n", " ").replace(" && ", "\n").splitlines()
+    return [words for line in lines if (words := shlex.split(line.removeprefix("$ "), True))]
+
+
+def named_files(page):
+    """The blocks whose first line is a comment that names a file, by that name."""
+    named = ((re.match(r"# (\S+\.\w+)\n", text), text) for _, text in code_blocks(page))
+    return {match[1]: text for match, text in named if match}
+
+
+def pip_install(source, target):
+    """Installs `source` alone into the folder `target`, and never into the environment."""
+    flags = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *flags, "--target", target, source], check=True
+    )
+
+
+@contextmanager
+def reader(folder):
+    """A `Reader` in `folder`. What it installs and imports is forgotten afterwards."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.syspath_prepend(folder / "site")
+        shutil.copytree(ROOT / "examples", folder / "examples")
+        try:
+            yield Reader(folder / "site", patch)
+        finally:
+            load_plugins.cache_clear()
+            for name, module in list(sys.modules.items()):
+                if str(vars(module).get("__file__") if module else "").startswith(str(folder)):
+                    del sys.modules[name]
+
+
+class Reader:
+    def __init__(self, site, patch):
+        self.site, self.patch = site, patch
+
+    def follow(self, page):
+        for name, text in named_files(page).items():
+            Path(name).write_text(text, encoding="utf-8")
+        for language, text in code_blocks(page):
+            if language == "bash":
+                for command in commands(text):
+                    self.run(command)
+
+    def run(self, command):
+        match command:
+            case ["vsa", "train", *arguments]:
+                reduced = [
+                    str(p) for pair in REDUCED.items() if pair[0] not in arguments for p in pair
+                ]
+                assert main(["train", *arguments, *reduced]) == 0, command
+            case ["vsa", *arguments]:
+                assert main(arguments) == 0, command
+            case ["pip", "install", source]:
+                pip_install(source, self.site)
+                self.patch.syspath_prepend(self.site)  # also drops the import caches
+                load_plugins.cache_clear()
+            case ["python", "-m", "pytest", *arguments]:
+                environment = os.environ | {"PYTHONPATH": str(self.site)}
+                subprocess.run(
+                    [sys.executable, "-m", "pytest", *arguments], env=environment, check=True
+                )
+            case ["python", "examples/flat_shapes.py", *arguments]:
+                write_flat_shapes(*arguments, "--scenes", 60)
+            case _:
+                pytest.fail(f"No test can run `{shlex.join(command)}`. Teach tests/manual.py.")
+
+
+def write_flat_shapes(*arguments):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", ["flat_shapes.py", *map(str, arguments)])
+        runpy.run_path(str(ROOT / "examples/flat_shapes.py"), run_name="__main__")
