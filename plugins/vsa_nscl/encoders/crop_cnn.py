@@ -16,6 +16,8 @@ from vsa.structures import Features, ObjectBatch, jitter_boxes
 from vsa_nscl.encoders.geometry import OBJECT_DIM, PAIR_DIM, GeometryHead, training_shifts
 
 CROP_MARGIN = 0.1  # on each side, as a share of the box
+FAINT_SLOPE = 0.04  # per pixel; steeper slopes all look alike
+TINT_DIM = 128
 SMALLEST_MAP = 4  # convolutions halve the crop until it is this small
 PATCH_MARGIN = 0.25  # leaves room to jitter the crop inside a cached patch
 
@@ -44,6 +46,24 @@ class Patches(Preparer):
         return patches
 
 
+class Tint(nn.Module):
+    """A short route for colour: the mean of the visible middle of a crop, which has no shape.
+
+    Without it, the convolutions learn to tell similar colours apart by the shapes they come with.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layer = nn.Linear(3, TINT_DIM)
+
+    def forward(self, colors: Tensor, hidden: Tensor) -> Tensor:
+        """(M, 3, S, S) and (M, 1, S, S) -> (M, TINT_DIM)."""
+        bell = torch.hann_window(colors.shape[-1], periodic=False, device=colors.device)
+        weights = bell[:, None] * bell * (1.02 - hidden)
+        mean = (colors * weights).sum((2, 3)) / weights.sum((2, 3))
+        return 2 * self.layer(2 * mean).relu()
+
+
 class CropCnn(Encoder):
     object_dim, pair_dim = OBJECT_DIM, PAIR_DIM
 
@@ -53,13 +73,14 @@ class CropCnn(Encoder):
         self.preparer = Patches(round(size * (1 + 2 * PATCH_MARGIN) / (1 + 2 * CROP_MARGIN)))
         layers: list[nn.Module] = []
         side = size
-        for before, after in pairwise((3, *widths)):
+        for before, after in pairwise((6, *widths)):  # RGB, shading and the occlusion mask
             stride = 2 if side > SMALLEST_MAP else 1
             side = -(-side // stride)
             convolution = nn.Conv2d(before, after, 3, stride, padding=1, bias=False)
             layers += [convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True)]
         self.convolutions = nn.Sequential(*layers)
-        self.head = GeometryHead(widths[-1] * side * side)
+        self.tint = Tint()
+        self.head = GeometryHead(widths[-1] * side * side + TINT_DIM)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
@@ -71,16 +92,60 @@ class CropCnn(Encoder):
     def forward(self, objects: ObjectBatch) -> Features:
         boxes = objects.boxes
         shifts = training_shifts(objects, self.jitter) if self.training else torch.zeros_like(boxes)
-        crops = self.crop(objects.inputs.float(), shifts).sub(128).div(64)
+        boxes = jitter_boxes(boxes, shifts)
+        pixels = self.crop(objects.inputs.float(), shifts)
+        hidden = occlusion_masks(objects, boxes, self.size)
+        seen = describe_pixels(pixels) * (1 - hidden / 2)
+        crops = torch.cat([seen, hidden], dim=1)
+        if self.training:
+            mirrored = objects.uniform("mirror", 1)[..., None, None] < 0.5
+            crops = crops.where(mirrored, mirror(crops))
         maps = self.convolutions(crops.contiguous(memory_format=torch.channels_last))
-        return self.head(objects, maps.permute(0, 2, 3, 1).flatten(1), jitter_boxes(boxes, shifts))
+        appearance = [maps.permute(0, 2, 3, 1).flatten(1), self.tint(seen[:, :3], hidden)]
+        return self.head(objects, torch.cat(appearance, dim=1), boxes)
 
     def crop(self, patches: Tensor, shifts: Tensor) -> Tensor:
         """(M, 3, size, size) the shifted boxes with their margin."""
         # In the patch's coordinates, -1 to 1, the box's edges lie at ±1 / (1 + 2 PATCH_MARGIN).
-        near, far = (2 * shifts[:, :2, None] - 1), (2 * shifts[:, 2:, None] + 1)
-        steps = (torch.arange(self.size, device=patches.device) + 0.5) / self.size
-        along = near + (far - near) * (steps * (1 + 2 * CROP_MARGIN) - CROP_MARGIN)
-        x, y = (along / (1 + 2 * PATCH_MARGIN)).unbind(1)  # each (M, size)
+        edges = (2 * shifts + shifts.new_tensor([-1, -1, 1, 1])) / (1 + 2 * PATCH_MARGIN)
+        x, y = cell_centers(edges, self.size).unbind(1)
         grid = torch.stack(torch.broadcast_tensors(x[:, None], y[:, :, None]), dim=-1)
         return grid_sample(patches, grid, padding_mode="border", align_corners=False)
+
+
+def cell_centers(boxes: Tensor, size: int) -> Tensor:
+    """(..., 4) -> (..., 2, size) the x and the y of the pixels of each box's crop."""
+    near, far = boxes[..., :2, None], boxes[..., 2:, None]
+    steps = (torch.arange(size, device=boxes.device) + 0.5) / size
+    return near + (far - near) * (steps * (1 + 2 * CROP_MARGIN) - CROP_MARGIN)
+
+
+def describe_pixels(pixels: Tensor) -> Tensor:
+    """(M, 3, S, S) RGB -> (M, 5, S, S): brightness, two hues, and brightness's slopes in x and y.
+
+    The slopes hardly depend on a surface's colour, and bring out faint edges and slow curves.
+    """
+    red, green, blue = (pixels + 10).unbind(1)
+    total = red + green + blue
+    brightness = (total / 360).log()
+    slopes = [2 * s / (s.abs() + FAINT_SLOPE) for s in torch.gradient(brightness, dim=(2, 1))]
+    hues = 8 * (red - green) / total, 5 * (red + green - 2 * blue) / total
+    return torch.stack([2 * brightness, *hues, *slopes], dim=1)
+
+
+def mirror(crops: Tensor) -> Tensor:
+    """Left and right exchanged, which also turns the slope along x around."""
+    return crops.flip(3) * crops.new_tensor([1, 1, 1, -1, 1, 1])[:, None, None]
+
+
+def occlusion_masks(objects: ObjectBatch, boxes: Tensor, size: int) -> Tensor:
+    """(M, 1, size, size) where a box that ends lower in the image, and so is nearer, covers a crop.
+
+    A half-hidden object's crop shows mostly its neighbour. This tells the two apart.
+    """
+    others = objects.pad(boxes)[objects.images]  # (M, N, 4)
+    centers = cell_centers(boxes, size)[:, None]  # (M, 1, 2, size)
+    inside = (centers > others[..., :2, None]) & (centers < others[..., 2:, None])
+    nearer = others[..., 3] > boxes[:, None, 3]
+    columns, rows = (inside & nearer[..., None, None]).float().unbind(2)  # each (M, N, size)
+    return (rows.transpose(1, 2) @ columns).clamp(max=1)[:, None]

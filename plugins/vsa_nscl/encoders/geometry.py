@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from vsa.structures import Features, ObjectBatch, jitter_boxes
 
 OBJECT_DIM = 256
-PAIR_DIM = 64
+PAIR_DIM = 32
 
 
 def training_shifts(objects: ObjectBatch, jitter: float) -> Tensor:
@@ -56,4 +56,5 @@ class GeometryHead(nn.Module):
         # Where an object stands depends on its shape and on where it sits in a rough box.
         geometry = geometry + 0.02 * self.offset(features)
         places = objects.pad(self.place(geometry) + self.place_directly(geometry))
-        return Features(objects.pad(features), places[:, None] - places[:, :, None])
+        # A relation is a matter of order, not of distance, so the differences saturate.
+        return Features(objects.pad(features), (4 * (places[:, None] - places[:, :, None])).tanh())
