@@ -4,16 +4,17 @@ OUTPUT_DIR: output/quickstart
 MODEL:
   ENCODER: crop_cnn
   SCORERS: [nscl, superordinate]
-  LOSSES: [answer, hierarchy, recolor]
+  # `recolor` includes the answer loss. To train without recolouring, put `answer` in its place.
+  LOSSES: [recolor, hierarchy]
 DATASETS:
   TRAIN: [rendered_trainA]
   VAL: [rendered_devA]
   TEST: [rendered_valA, rendered_valB]
 SOLVER:
-  MAX_ITER: 1200
+  MAX_ITER: 1000
   IMS_PER_BATCH: 12
   BASE_LR: 0.002
   WARMUP_FRACTION: 0.02
   DECAY_START: 0.5
 TEST:
-  EVAL_PERIOD: 300
+  EVAL_PERIOD: 250

@@ -55,7 +55,7 @@ def test_the_largest_strength_within_the_tolerance_is_chosen():
 
 @pytest.mark.parametrize("fit", ["answers", "predictions"])
 def test_the_shortcut_and_the_model_get_gradients_from_their_own_losses_only(fit):
-    learner, batch = learner_and_batch(*FULL_CHAIN, "SHORTCUT.FIT", fit)
+    learner, batch = learner_and_batch(*FULL_CHAIN, "SHORTCUT.FIT", fit, "MODEL.LOSSES", "answer")
     losses = learner(batch)
 
     def reached(loss):
