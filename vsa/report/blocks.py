@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -23,6 +24,14 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """One figure, in large type."""
+
+    value: float
+    label: str
+
+
+@dataclass(frozen=True)
 class Table:
     """The first cell of a row names it. Floats get two decimals, and None is a dash."""
 
@@ -33,6 +42,11 @@ class Table:
 
     def texts(self) -> list[list[str]]:
         return [[_spell(value) for value in row] for row in self.rows]
+
+    def numeric(self) -> list[bool]:
+        """Whether each column holds figures, which are set flush right."""
+        columns = list(zip(*self.texts(), strict=True))[1:]
+        return [False, *(any(re.match(r"\(?-?\d", text) for text in texts) for texts in columns)]
 
 
 class Picture:
@@ -50,7 +64,7 @@ class Picture:
         self.caption = caption
 
 
-Block = str | Note | Table | Picture
+Block = str | Note | Headline | Table | Picture
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from vsa.config import get_cfg
-from vsa.report.blocks import Block, Note, Picture, Table
+from vsa.report.blocks import Block, Headline, Note, Picture, Table
 from vsa.report.figures import new_figure
 from vsa.report.run import Run
 
@@ -18,11 +18,17 @@ def results(run: Run) -> list[Block]:
     if not entries:
         return ["This run has not been tested: its DATASETS.TEST is empty."]
     warnings = dict.fromkeys(w for entry in entries.values() for w in entry.get("warnings", ()))
-    tables = [side_by_side(entries, "Scores are percentages.")]
+    tables = [side_by_side(entries, "In all. Scores are percentages.")]
     for key in dict.fromkeys(k for entry in entries.values() for k in entry if k.startswith("by_")):
         details = {name: entry.get(key, {}) for name, entry in entries.items()}
         tables.append(side_by_side(details, key.replace("_", " ").capitalize()))
-    return [*tables, *map(Note, warnings)]
+    # An evaluator puts its main score before its other fractional figures.
+    headlines = [
+        Headline(entry[key], f"{key.replace('_', ' ')} on {name}")
+        for name, entry in entries.items()
+        for key in [key for key, value in entry.items() if isinstance(value, float)][:1]
+    ]
+    return [*headlines, *map(Note, warnings), *tables]
 
 
 def side_by_side(entries: dict[str, dict[str, Any]], caption: str) -> Table:
@@ -47,7 +53,7 @@ def curves(run: Run) -> list[Block]:
     groups = {title: group for title, group in groups.items() if group}
     if not groups:
         return []
-    figure, panels = new_figure(len(groups))
+    figure, panels = new_figure(len(groups), width=5.2 if len(groups) > 1 else 7)
     for axes, (title, group) in zip(panels, groups.items(), strict=True):
         for name in group:
             points = [(line["iteration"] + 1, line[name]) for line in lines if name in line]

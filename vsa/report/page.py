@@ -16,7 +16,7 @@ from vsa.errors import UserError
 from vsa.files import atomic_write, read_json
 from vsa.plugins import load_plugins
 from vsa.report import clusters, concepts, overview, perturbation, reasoning
-from vsa.report.blocks import Block, Note, Picture, Section, Table
+from vsa.report.blocks import Block, Headline, Note, Picture, Section, Table
 from vsa.report.figures import chart_style
 from vsa.report.run import Run
 from vsa.report.study import study_sections
@@ -83,6 +83,7 @@ def render(title: str, kind: str, sections: Sequence[Section]) -> str:
         lstrip_blocks=True,
     )
     environment.tests.update(
+        headline=lambda block: isinstance(block, Headline),
         note=lambda block: isinstance(block, Note),
         table=lambda block: isinstance(block, Table),
         picture=lambda block: isinstance(block, Picture),

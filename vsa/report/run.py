@@ -13,6 +13,8 @@ import torch
 
 from vsa.config import CfgNode
 from vsa.data import Dataset, Feed, build_dataset
+from vsa.distributed import world_size
+from vsa.evaluation import Evaluation
 from vsa.files import read_json
 from vsa.modeling import Model
 from vsa.modeling.model import build_model
@@ -41,7 +43,10 @@ class Run:
         checkpoint = read_checkpoint(weights)
         model = build_model(self.cfg, checkpoint["vocabulary"])
         load_state(model, checkpoint, weights)
-        return model.eval()
+        model.eval()
+        if world_size() == 1:  # validation would wait for the other processes, which are done
+            model.calibrate(lambda: Evaluation(self.cfg, model, self.cfg.DATASETS.VAL[0]).score())
+        return model
 
     def dataset(self, name: str) -> Any:
         if name not in self._datasets:

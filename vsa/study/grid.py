@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ class Trial:
         found = self.results()
         return tuple(name for name in self.testing.DATASETS.TEST if name not in found)
 
+    @cached_property
     def drift(self) -> list[str]:
         """Defaults that have changed since the run was trained, which its digest cannot see."""
         path = self.weights_folder / "config.yaml"

@@ -48,8 +48,6 @@ def run_study(study: Study) -> dict[str, Any]:
             stream.write(study_markdown(summary).encode())
         return summary
 
-    with writing(study.runs_folder):
-        study.runs_folder.mkdir(parents=True, exist_ok=True)
     summary = save()
     work = list(jobs.values())
     outcomes = map(_perform, work) if study.processes == 1 else _in_parallel(work, study.processes)
@@ -67,7 +65,9 @@ def _perform(job: Sequence[Trial]) -> Failures:
     """Completes trials that share their weights."""
     failures: Failures = {}
     folder = RunFolder(str(job[0].weights_folder))
-    with FileLock(f"{folder.path}.lock"):  # waits for another study that wants the same run
+    with writing(folder.path):
+        folder.path.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.path / ".study.lock"):  # waits for another study that wants this run
         for trial in job:
             logger.info("%s, seed %d, in %s", trial.variant, trial.seed, trial.results_folder)
             try:

@@ -52,14 +52,18 @@ def summarize_study(
                 for metric, found in chosen.items()
                 if paths and not found
             ),
-            *dict.fromkeys(
-                f"{trial.variant} reuses a run trained with {', '.join(drift)}. Delete its "
-                "folder to train it again."
-                for trial in trials
-                if (drift := trial.drift())
-            ),
+            *_drift(trials),
         ],
     }
+
+
+def _drift(trials: Sequence[Trial]) -> Iterator[str]:
+    if variants := dict.fromkeys(trial.variant for trial in trials if trial.drift):
+        settings = dict.fromkeys(setting for trial in trials for setting in trial.drift)
+        yield (
+            f"Runs of {', '.join(variants)} were trained under other defaults: "
+            f"{', '.join(settings)}. Delete a run's folder to train it again."
+        )
 
 
 def _numbers(entry: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
