@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 from vsa.config import CfgNode
 from vsa.data import Question, QuestionTable, file_stamp
@@ -54,7 +55,7 @@ class QuestionFile:
         def read() -> Iterator[Question]:
             entries = zip(self.records, self.images, self.answers, strict=True)
             for record, image, answer in track(entries, f"Reading {self.path.name}", len(given)):
-                text = " ".join(record.fields["question"].split())
+                text = " ".join(normalize("NFKC", record.fields["question"]).split())
                 check_limit(record.place, len(text), "characters", MAX_QUESTION_CHARACTERS)
                 program = self._program(record)
                 if parser and not program:

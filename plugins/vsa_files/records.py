@@ -55,7 +55,9 @@ def _read_json_lines(path: Path) -> Iterator[Record]:
 def _record(number: int, place: str, entry: Any) -> Record:
     if not isinstance(entry, dict):
         raise UserError(f'{place} must be an object, as in {{"image": ..., "question": ...}}.')
-    return Record(number, place, {spelling(name): value for name, value in entry.items()})
+    # NaN, which equals nothing, is how pandas leaves an empty cell.
+    fields = {spelling(name): value for name, value in entry.items() if value == value}
+    return Record(number, place, fields)
 
 
 def _read_table(path: Path, required: Sequence[str]) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from vsa.config import read_yaml
 from vsa.errors import UserError, suggest
@@ -12,8 +13,8 @@ SECTIONS = (*WORD_LISTS, "synonyms")
 
 
 def spelling(word: object) -> str:
-    """Lower case, with single spaces."""
-    return " ".join(str(word).lower().split())
+    """Lower case, with single spaces, and one form of each accented or full-width character."""
+    return " ".join(normalize("NFKC", str(word)).lower().split())
 
 
 def read_vocabulary(path: Path) -> Vocabulary:

@@ -8,6 +8,7 @@ import pytest
 import vsa
 from manual import reader
 from support import ROOT, assert_same_weights, tiny_overrides
+from vsa import engine
 from vsa.cli import main
 from vsa.plugins import load_plugins, registries
 
@@ -126,7 +127,7 @@ def test_a_plugin_dataset_reaches_spawned_workers(folder):
     try:
         for workers in (0, 1):
             own = ["DATALOADER.NUM_WORKERS", workers, "OUTPUT_DIR", f"workers{workers}"]
-            vsa.train(vsa.get_cfg(overrides=settings + own))
+            engine.train(vsa.get_cfg(overrides=settings + own))
     finally:
         multiprocessing.set_start_method(method, force=True)
     assert_same_weights(folder / "workers0", folder / "workers1")
