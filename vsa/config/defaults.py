@@ -24,6 +24,8 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.MODEL.DEVICE = "auto"
     # A checkpoint to evaluate or to start training from.
     cfg.MODEL.WEIGHTS = ""
+    # The concept learner that `vsa ask` uses when it is given no run.
+    cfg.MODEL.FALLBACK_WEIGHTS = ""
     # Where boxes come from: a name in the detectors registry.
     cfg.MODEL.DETECTOR = "annotated"
     # The checkpoint of a trained detector.

@@ -1,0 +1,28 @@
+# The shipped detector: a small RetinaNet that learns rendered scenes in minutes on a CPU.
+OUTPUT_DIR: output/detector
+MODEL:
+  META_ARCHITECTURE: detector
+  DETECTOR: detectron2
+DETECTRON2:
+  COLOR_JITTER: 0.4
+  OPTIONS:
+    - INPUT.MIN_SIZE_TEST 160
+    # Crops of 0.8 of each side, so a short side of 128 is the scale of the test.
+    - INPUT.CROP.ENABLED True
+    - INPUT.CROP.TYPE relative
+    - INPUT.CROP.SIZE [0.8, 0.8]
+    - INPUT.MIN_SIZE_TRAIN [112, 120, 128, 136, 144]
+    - INPUT.RANDOM_FLIP horizontal
+DATASETS:
+  TRAIN: [rendered_train]
+  VAL: [rendered_dev]
+  TEST: [rendered_val]
+SOLVER:
+  MAX_ITER: 2800
+  IMS_PER_BATCH: 8
+  BASE_LR: 0.004
+  WEIGHT_DECAY: 0.05
+  WARMUP_FRACTION: 0.03
+  DECAY_START: 0.3
+TEST:
+  EVAL_PERIOD: 1400

@@ -1,0 +1,59 @@
+"""Builds the Detectron2 config that the `DETECTRON2` keys describe."""
+
+from pathlib import Path
+
+import detectron2
+from detectron2.config import CfgNode as Detectron2Config
+from detectron2.config import get_cfg
+from detectron2.utils.file_io import PathManager
+from yaml.constructor import ConstructorError
+
+from vsa import UserError
+from vsa.config import CfgNode
+from vsa.errors import suggest
+from vsa.files import local_path
+from vsa_detectron2.backbone import add_backbone_keys
+
+SMALL_MODEL = Path(__file__).with_name("small.yaml")
+MODEL_ZOO = Path(detectron2.__file__).parent / "model_zoo" / "configs"
+
+PathManager.set_logging(False)  # iopath 0.1.9 would print a traceback
+
+
+def read_settings(keys: CfgNode) -> Detectron2Config:
+    """Detectron2's defaults, then `CONFIG_FILE`, `OPTIONS` and `WEIGHTS`."""
+    settings = get_cfg()
+    add_backbone_keys(settings)
+    _merge_file(settings, _find(keys.CONFIG_FILE) if keys.CONFIG_FILE else SMALL_MODEL)
+    for option in keys.OPTIONS:
+        try:
+            settings.merge_from_list(option.split(maxsplit=1))
+        except (AssertionError, AttributeError, KeyError, ValueError) as error:
+            raise UserError(
+                f"DETECTRON2.OPTIONS has {option!r}, which is not a Detectron2 key followed by a "
+                f"value of its type: {error}"
+            ) from error
+    settings.MODEL.WEIGHTS = keys.WEIGHTS or settings.MODEL.WEIGHTS
+    settings.MODEL.DEVICE = "cpu"  # the caller moves it
+    settings.MODEL.MASK_ON = settings.MODEL.KEYPOINT_ON = False  # only boxes are used
+    return settings
+
+
+def _find(name: str) -> Path:
+    for path in (local_path(name), MODEL_ZOO / name):
+        if path.is_file():
+            return path
+    zoo = (path.relative_to(MODEL_ZOO).as_posix() for path in MODEL_ZOO.glob("COCO-Det*/*.yaml"))
+    raise UserError(f"DETECTRON2.CONFIG_FILE {name} does not exist. {suggest(name, zoo)}")
+
+
+def _merge_file(settings: Detectron2Config, path: Path) -> None:
+    try:
+        settings.merge_from_file(str(path), allow_unsafe=False)  # by default it runs eval tags
+    except ConstructorError as error:
+        raise UserError(
+            "DETECTRON2.CONFIG_FILE has a YAML tag, which could run code. Write out its value"
+            f"{error.problem_mark}."
+        ) from error
+    except Exception as error:  # yacs raises a different type for each kind of mistake
+        raise UserError(f"DETECTRON2.CONFIG_FILE {path} is not a valid config: {error}") from error
