@@ -6,7 +6,7 @@ from typing import Any
 from vsa.plugins import Registries, hookimpl
 
 # Modules of vsa.cli, each with an `add_command`.
-COMMANDS = ("train", "study", "report", "plugins", "new_plugin")
+COMMANDS = ("ask", "train", "study", "report", "plugins", "new_plugin")
 
 
 @hookimpl

@@ -16,15 +16,20 @@ PNG_END = b"IEND\xaeB`\x82"
 
 
 def read_image(path: str | Path) -> np.ndarray:
-    """(H, W, 3) uint8 RGB, upright, with transparent parts shown on white."""
+    """An image file as `upright_rgb` gives it."""
     with _open(path) as opened:
-        image = ImageOps.exif_transpose(opened)
-        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        if image.has_transparency_data:
-            white = Image.new("RGBA", image.size, "white")
-            image = Image.alpha_composite(white, image.convert("RGBA"))
-        return np.array(image.convert("RGB"))
+        return upright_rgb(opened)
+
+
+def upright_rgb(opened: Image.Image) -> np.ndarray:
+    """(H, W, 3) uint8 RGB, upright, with transparent parts shown on white."""
+    image = ImageOps.exif_transpose(opened)
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return np.array(image.convert("RGB"))
 
 
 def check_images(paths: Sequence[Path]) -> list[tuple[int, int]]:

@@ -1,0 +1,102 @@
+"""Answers typed questions about single images."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from vsa.config import get_cfg, restore_cfg
+from vsa.data.images import read_image, upright_rgb
+from vsa.errors import UserError
+from vsa.files import local_path
+from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
+from vsa.modeling import ConceptLearner, Detector, build_detector, build_parser
+from vsa.modeling.model import build_model
+from vsa.modeling.weights import load_state, read_checkpoint
+from vsa.report.trace import Trace, trace_program
+from vsa.structures import clip_boxes
+
+logger = logging.getLogger(__name__)
+
+AnyImage = str | Path | Image.Image | np.ndarray
+
+
+class Predictor:
+    """A trained concept learner with a detector and a parser. Build it once and ask many times.
+
+    `run` is a run folder or a checkpoint; without one, `MODEL.FALLBACK_WEIGHTS` is used.
+    `overrides` is `[KEY, VALUE, ...]`, and changes the config that the run was trained with.
+    """
+
+    def __init__(self, run: str | Path | None = None, overrides: Sequence[Any] = ()) -> None:
+        self.learner = _load_learner(run, overrides)
+        self.parser = build_parser(self.learner.cfg, self.learner.vocabulary)
+
+    @cached_property
+    def detector(self) -> Detector:
+        """Built on first use, so that callers who bring their own boxes need none."""
+        return build_detector(self.learner.cfg)
+
+    def ask(self, image: AnyImage, question: str, boxes: ArrayLike | None = None) -> Trace:
+        """The answer and its grounds. A question that cannot be parsed is a `UserError`.
+
+        `image` is a file, a PIL image or an (H, W, 3) uint8 RGB array. `boxes`, rows of
+        (x0, y0, x1, y1) in pixels, takes the place of the detector.
+        """
+        pixels, program = as_pixels(image), self.parser.parse(question)
+        found = self._detect(pixels) if boxes is None else _as_boxes(boxes)
+        check_limit("The image", len(found), "objects", MAX_OBJECTS)
+        clipped, has_area = clip_boxes(found, pixels.shape[1], pixels.shape[0])
+        if not has_area.all():
+            logger.warning("Dropped %d boxes with no area in the image.", (~has_area).sum())
+        return trace_program(self.learner, pixels, clipped[has_area], program)
+
+    @torch.no_grad()
+    def _detect(self, pixels: np.ndarray) -> np.ndarray:
+        (found,) = self.detector.detect([pixels])
+        boxes = found.boxes[found.scores >= self.detector.min_score]
+        return boxes[np.argsort(boxes[:, 0] + boxes[:, 2])]  # numbered from left to right
+
+
+def as_pixels(image: AnyImage) -> np.ndarray:
+    """(H, W, 3) uint8 RGB."""
+    if isinstance(image, str | Path):
+        return read_image(local_path(image))
+    pixels = upright_rgb(image) if isinstance(image, Image.Image) else np.asarray(image)
+    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
+        raise UserError(
+            f"An image array must be uint8 of shape (height, width, 3), not {pixels.dtype} of "
+            f"shape {pixels.shape}."
+        )
+    check_limit("The image", pixels.size // 3, "pixels", MAX_IMAGE_PIXELS)
+    return pixels
+
+
+def _as_boxes(boxes: ArrayLike) -> np.ndarray:
+    rows = np.asarray(boxes, np.float32)
+    if rows.size and rows.shape[1:] != (4,):
+        raise UserError(f"Boxes must be rows of (x0, y0, x1, y1), not of shape {rows.shape}.")
+    return rows
+
+
+def _load_learner(run: str | Path | None, overrides: Sequence[Any]) -> ConceptLearner:
+    host = get_cfg(None, overrides)
+    if not (source := run or host.MODEL.FALLBACK_WEIGHTS):
+        raise UserError("No plugin ships a trained learner. Name a run of your own.")
+    checkpoint = read_checkpoint(source)
+    cfg = restore_cfg(checkpoint["config"], host.PLUGINS)
+    cfg.merge_from_list(["MODEL.DEVICE", "auto", *overrides])
+    with torch.random.fork_rng(devices=[]):  # building must not shift the caller's draws
+        learner = build_model(cfg, checkpoint["vocabulary"])
+    if not isinstance(learner, ConceptLearner):
+        raise UserError(f"{source} holds a {cfg.MODEL.META_ARCHITECTURE}, not a concept_learner.")
+    load_state(learner, checkpoint, source)
+    return learner.eval()

@@ -1,0 +1,64 @@
+"""`vsa ask`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from vsa.report.trace import Trace
+
+
+def add_command(commands: Any) -> None:
+    parser = commands.add_parser("ask", help="answer a question about an image")
+    parser.add_argument("image", metavar="IMAGE", help="an image file, or shipped://example.png")
+    parser.add_argument("question", metavar="QUESTION", help="in English, and in quotes")
+    parser.add_argument(
+        "--run", metavar="DIR", help="a concept learner's run, in place of the shipped weights"
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    parser.add_argument(
+        "--trace", type=Path, metavar="OUT.png", help="draw the objects of each step"
+    )
+    parser.add_argument(
+        "overrides", nargs="*", metavar="KEY VALUE", help="changes to the run's config"
+    )
+    parser.set_defaults(handler=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from vsa.api.predictor import Predictor, as_pixels
+    from vsa.errors import UserError
+    from vsa.files import atomic_write, local_path
+
+    picture, words = arguments.trace and arguments.trace.expanduser(), arguments.overrides
+    if words and not words[0].isupper():
+        raise UserError(f'Put the question in quotes: "{" ".join([arguments.question, *words])}".')
+    if picture and picture.suffix.lower() != ".png":
+        raise UserError(f"--trace writes a PNG, so {picture} must end in .png.")
+    predictor = Predictor(arguments.run, arguments.overrides)
+    if picture and picture.resolve() == local_path(arguments.image).resolve():
+        raise UserError(f"--trace {picture} would overwrite the image. Choose another name.")
+    image = as_pixels(arguments.image)
+    trace = predictor.ask(image, arguments.question)
+    if picture:
+        with atomic_write(picture) as stream:
+            trace.draw(image, arguments.question).save(stream, "PNG")
+    print(json.dumps(trace.to_dict()) if arguments.json else _as_text(trace))
+    for warning in trace.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+
+
+def _as_text(trace: Trace) -> str:
+    lines = [trace.answer, ""]
+    if trace.confidence is not None:
+        lines.append(f"confidence  {trace.confidence:.2f}")
+    lines.append(f"program     {trace.program}")
+    width = max((len(str(step)) for step in trace.steps), default=0)
+    for position, step in enumerate(trace.steps):
+        objects = f"{{{', '.join(map(str, step.objects))}}}"
+        lines.append(f"  #{position:<8} {step!s:<{width}}  {step.value or objects}")
+    return "\n".join(lines)

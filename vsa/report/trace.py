@@ -1,0 +1,166 @@
+"""How a concept learner reached an answer, as data and as a picture (Figures 10 and 11)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from vsa.modeling import ConceptLearner
+from vsa.report.drawing import draw_boxes, lay_out
+from vsa.structures import (
+    OPERATIONS,
+    ObjectBatch,
+    Program,
+    ProgramBatch,
+    Step,
+    Type,
+    Vocabulary,
+    to_device,
+)
+
+PANEL_SIDE = 320  # pixels
+PANELS_IN_A_ROW = 4
+
+
+@dataclass(frozen=True)
+class TracedStep:
+    operation: str
+    argument: str
+    inputs: tuple[int, ...]  # positions of earlier steps
+    objects: tuple[int, ...]  # rows of `Trace.boxes`: those it selects, or else those it reads
+    value: str | None  # a number, "yes" or "no", or a word; None if it gives objects
+
+    def __str__(self) -> str:
+        argument = f"[{self.argument}]" if self.argument else ""
+        inputs = f"({', '.join(f'#{position}' for position in self.inputs)})" if self.inputs else ""
+        return self.operation + argument + inputs
+
+
+@dataclass(frozen=True)
+class Trace:
+    """An answer and its grounds. An executor that cannot trace leaves no steps or confidence."""
+
+    answer: str
+    confidence: float | None  # that every decision on the way was right; from 0 to 1
+    program: Program
+    boxes: np.ndarray  # (n, 4) in the image's pixels
+    steps: tuple[TracedStep, ...]
+    warnings: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `vsa ask --json` prints."""
+        boxes = self.boxes.astype(float).round(1).tolist()
+        return asdict(self) | {"program": str(self.program), "boxes": boxes}
+
+    def draw(self, image: np.ndarray, heading: str = "") -> Image.Image:
+        """A panel of the (H, W, 3) image for each step, with the step's objects boxed."""
+        panels = [
+            (f"#{position} {step}" + (f" = {step.value}" if step.value else ""), step.objects)
+            for position, step in enumerate(self.steps)
+        ] or [("objects", tuple(range(len(self.boxes))))]
+        scale = min(2 * PANEL_SIDE / max(image.shape[:2]), 1)  # shrink a large image only once
+        small = np.asarray(
+            draw_boxes(image, self.boxes[:0], (), round(scale * max(image.shape[:2])))
+        )
+        pictures = [
+            draw_boxes(small, scale * self.boxes[list(objects)], [*map(str, objects)], PANEL_SIDE)
+            for _, objects in panels
+        ]
+        lines = [heading, f"Answer: {self.answer}", *self.warnings]
+        return lay_out(pictures, [caption for caption, _ in panels], lines, PANELS_IN_A_ROW)
+
+
+@torch.no_grad()
+def trace_program(
+    learner: ConceptLearner, image: np.ndarray, boxes: np.ndarray, program: Program
+) -> Trace:
+    """Runs `program` on the objects in `boxes` (n, 4), which lie inside the (H, W, 3) image."""
+    vocabulary, preparer = learner.vocabulary, learner.encoder.preparer
+    height, width = image.shape[:2]
+    inputs = preparer.collate([preparer(image, boxes.copy())])
+    objects = ObjectBatch.build(inputs, [boxes / (width, height, width, height)], seeds=[0])
+    tables = learner.tabulate(learner.score(learner.embed(to_device(objects, learner.device))))
+    programs = ProgramBatch.compile([program], [0], vocabulary)
+    (answer,) = learner.executor(programs, tables).spell(programs.answer_types, vocabulary)
+    values = learner.executor.trace(program, tables, vocabulary)
+    steps = read_steps(program, values, vocabulary, len(boxes))
+    certainty = confidence(program, values) if values else None
+    return Trace(answer, certainty, program, boxes, steps, tuple(find_warnings(steps, len(boxes))))
+
+
+def read_steps(
+    program: Program, values: Sequence[Tensor], vocabulary: Vocabulary, object_count: int
+) -> tuple[TracedStep, ...]:
+    """Turns the values of `Executor.trace` into decisions."""
+    steps: list[TracedStep] = []
+    for (name, inputs, argument), value in zip(program.steps, values, strict=False):
+        objects, text = sorted({i for source in inputs for i in steps[source].objects}), None
+        match OPERATIONS[name].output:
+            case Type.SET:
+                objects = [i for i in range(object_count) if value[i] > 0]
+            case Type.OBJECT:
+                objects = [int(value.argmax())] if object_count else []
+            case Type.NUMBER:
+                text = str(int(value.round()))
+            case Type.TRUTH:
+                text = "yes" if value > 0 else "no"
+            case Type.WORD:
+                text = vocabulary.concepts[int(value.argmax())]
+        steps.append(TracedStep(name, argument, inputs, tuple(objects), text))
+    return tuple(steps)
+
+
+def confidence(program: Program, values: Sequence[Tensor]) -> float:
+    """The product of the learner's probabilities for the decisions that the answer rests on."""
+
+    def probability(step: Step, value: Tensor) -> Tensor | float:
+        operation = OPERATIONS[step.operation]
+        if operation.output is Type.OBJECT:  # that it is in the set, and no other object is
+            return (values[step.inputs[0]] * (2 * value - 1)).sigmoid().prod()
+        if operation.output is Type.NUMBER:  # that each object is rightly counted or left out
+            return values[step.inputs[0]].abs().sigmoid().prod()
+        if operation.output is Type.WORD:
+            return value.softmax(0).max()
+        if operation.output is Type.TRUTH and Type.NUMBER not in operation.inputs:
+            return value.abs().sigmoid()
+        return 1.0  # a set decides nothing until it is read, and comparing counts is exact
+
+    return float(math.prod(map(probability, program.steps, values)))
+
+
+def find_warnings(steps: Sequence[TracedStep], object_count: int) -> list[str]:
+    """Says where "the X" did not pick out exactly one object."""
+    warnings = [] if object_count else ["No object was found in the image."]
+    for step in steps:
+        if step.operation == "unique" and (matches := len(steps[step.inputs[0]].objects)) != 1:
+            found = f"{matches} objects" if matches else "no object"
+            taken = (
+                f" The answer takes the likeliest, object {step.objects[0]}."
+                if step.objects
+                else ""
+            )
+            warnings.append(f'"The {_describe(steps, step.inputs[0])}" matches {found}.{taken}')
+    return list(dict.fromkeys(warnings))
+
+
+def _describe(steps: Sequence[TracedStep], position: int) -> str:
+    """The set that a step gives, in words close to the question's."""
+    step, words = steps[position], ""
+    while step.operation == "filter":
+        step, words = steps[position := step.inputs[0]], f"{step.argument} {words}"
+    noun = words.strip() or "object"
+    if step.operation == "scene":
+        return noun
+    if step.operation not in ("relate", "same"):
+        return f"{noun} in step #{position}"
+    link = (
+        f"{step.argument} of" if step.operation == "relate" else f"of the same {step.argument} as"
+    )
+    return f"{noun} {link} the {_describe(steps, steps[step.inputs[0]].inputs[0])}"
