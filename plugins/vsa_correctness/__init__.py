@@ -11,6 +11,7 @@ from vsa_correctness.reading.command import add_command
 
 if TYPE_CHECKING:
     from vsa.config import CfgNode
+    from vsa.report import Run, Section
 
 
 @hookimpl
@@ -32,3 +33,12 @@ def register_components(registries: Registries) -> None:
 @hookimpl
 def register_commands(commands: Any) -> None:
     add_command(commands)
+
+
+@hookimpl
+def report_sections(run: Run) -> list[Section]:
+    if not (ours := [name for name in run.test_sets if name in DATASETS]):
+        return []
+    from vsa_correctness.report import sections
+
+    return list(sections(run, ours))

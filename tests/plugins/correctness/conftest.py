@@ -1,6 +1,7 @@
 import pytest
 
 import vsa
+from vsa import engine
 from vsa.data import build_dataset
 
 ONE_DRAW = ["CORRECTNESS.TRAIN_DRAWS", 1, "CORRECTNESS.TEST_DRAWS", 1]
@@ -29,7 +30,7 @@ def train(configure, tmp_path_factory):
         folder = tmp_path_factory.mktemp("run")
         brief = ["SOLVER.MAX_ITER", steps, "DATASETS.TEST", test, "OUTPUT_DIR", str(folder)]
         unchecked = ["DATASETS.VAL", [], "SOLVER.KEEP_BEST", False, "SOLVER.PATIENCE", 0]
-        vsa.train(configure(name, *brief, *unchecked, "TEST.EVAL_PERIOD", 0, *overrides))
+        engine.train(configure(name, *brief, *unchecked, "TEST.EVAL_PERIOD", 0, *overrides))
         return folder
 
     return run
@@ -43,3 +44,10 @@ def remedy_run(train):
 @pytest.fixture(scope="session")
 def yolo_run(train):
     return train("algebra_yolo", 200, [], "SOLVER.IMS_PER_BATCH", 4)
+
+
+@pytest.fixture(scope="session")
+def particles_run(train):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("vsa_correctness.data.scenes.PARTICLE_SCENES_PER_DRAW", 4)
+        return train("particles_yolo", 1, "particles_random_test")

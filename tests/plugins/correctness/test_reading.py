@@ -69,12 +69,12 @@ def test_generated_strips_are_cut_into_their_cells(dataset):
     assert np.mean(whole) >= 0.97
 
 
-def test_what_cannot_be_read_is_refused(read, remedy_run, yolo_run, train):
+def test_what_cannot_be_read_is_refused(read, remedy_run, yolo_run, particles_run, train):
     cases = [
         (np.full((40, 40, 3), 255, np.uint8), remedy_run, "shows no writing"),
         (typeset("5-2=3"), train("recognition", 1, []), "lines of 8 symbols, not 5"),
         (typeset("53-20="), train("arithmetic", 1, []), "does not read each symbol"),
-        (typeset("5-2=3"), train("particles_yolo", 1, []), "not trained on equations"),
+        (typeset("5-2=3"), particles_run, "not trained on equations"),
         (typeset("11111111111"), yolo_run, "the limit is 10"),
     ]
     for image, run, message in cases:
