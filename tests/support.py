@@ -1,11 +1,13 @@
 """Small configs, and seeded random programs and scores, that many tests share."""
 
+import os
 from pathlib import Path
 
 import numpy as np
 import torch
 
 import vsa
+from vsa import engine
 from vsa.data import build_dataset
 from vsa.data.loaders import training_batches
 from vsa.modeling import ConceptSpace
@@ -53,6 +55,12 @@ def tiny_cfg(folder, *overrides, config="quickstart.yaml"):
 def toy_cfg(folder, *overrides):
     """A line fitted to noisy points: the trainer without any concept."""
     return vsa.get_cfg(ROOT / "tests/toy.yaml", ["OUTPUT_DIR", folder, *overrides])
+
+
+def train_with_own_cache(folder, overrides):
+    """The body of a child process, which must be importable."""
+    os.environ["VSA_CACHE"] = str(folder / "cache")
+    engine.train(tiny_cfg(folder / "run", *overrides), resume=True)
 
 
 def learner_and_batch(*overrides):

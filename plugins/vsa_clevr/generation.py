@@ -25,6 +25,9 @@ from vsa_clevr.splits import RENDERED
 
 Record = dict[str, Any]
 
+# Run-length coding is as quick as zlib's first level on these images, and smaller.
+PNG_OPTIONS: dict[str, Any] = {"compress_level": 1, "compress_type": zlib.Z_RLE}
+
 
 def write_split(recipe: Recipe, files: SplitFiles, workers: int | None = None) -> None:
     """Writes the same bytes for any number of `workers` (by default, Numba's thread count)."""
@@ -60,10 +63,7 @@ def _make_scene(recipe: Recipe, files: SplitFiles, index: int) -> tuple[Record, 
         SHIFTED_COLORS if split.perturbed else COLORS,
     )
     name = files.image_name(index)
-    # Run-length coding is as quick as zlib's first level on these images, and smaller.
-    Image.fromarray(stage.render(sample_lamps(rng))).save(
-        files.images / name, compress_level=1, compress_type=zlib.Z_RLE
-    )
+    Image.fromarray(stage.render(sample_lamps(rng))).save(files.images / name, **PNG_OPTIONS)
     without = ("color",) if split.perturbed else ()
     questions = generate_questions(scene, recipe.questions_per_scene, rng, without=without)
     shared = {"split": files.split, "image_index": index, "image_filename": name}

@@ -36,8 +36,7 @@ class NsclScorer(Scorer):
     def forward(self, scores: Scores, space: ConceptSpace) -> Scores:
         logits = literal_logits if self.literal else margin_logits
         z = logits(space.cosines(scores.embeddings), space.gamma, space.tau)  # (B, N, K, C)
-        log_prior = space.log_prior()
-        terms = log_prior + (logsigmoid(z) if self.literal else z)
+        terms = scores.log_shares + (logsigmoid(z) if self.literal else z)
         total = terms.logsumexp(-2)  # Eq. 1: log Σ b σ(z) as printed, or log Σ b exp(z)
         return replace(
             scores,

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize, one_hot
+from torch.nn.functional import one_hot
 
 from vsa.config import CfgNode, require
 from vsa.structures import IMPOSSIBLE, Features, Scores, Vocabulary
@@ -58,7 +58,7 @@ class ConceptSpace(nn.Module):
         return Scores(
             valid=valid,
             embeddings=_unit(mapped),
-            pair_embeddings=_unit(pairs),
+            pair_embeddings=pairs,
             concepts=mapped.new_zeros(*valid.shape, len(self.vocabulary.concepts)),
             relations=pairs.new_zeros(*pairs.shape[:-1], len(self.vocabulary.relations)),
             log_shares=self.log_prior(),
@@ -66,7 +66,7 @@ class ConceptSpace(nn.Module):
 
     def concept_embeddings(self) -> Tensor:
         """(K, C, D) E_k(c), of unit length."""
-        return normalize(self.concept_vectors, dim=-1)
+        return _unit(self.concept_vectors)
 
     def cosines(self, embeddings: Tensor) -> Tensor:
         """(B, N, K, D) -> (B, N, K, C) f_k(v) · E_k(c)."""
@@ -74,7 +74,8 @@ class ConceptSpace(nn.Module):
 
     def relation_cosines(self, pair_embeddings: Tensor) -> Tensor:
         """(B, N, N, D) -> (B, N, N, R)."""
-        return pair_embeddings @ normalize(self.relation_vectors, dim=-1).T
+        # Dividing R products costs far less than normalising D numbers for every pair.
+        return pair_embeddings @ _unit(self.relation_vectors).T / _length(pair_embeddings)
 
     def log_prior(self) -> Tensor:
         """(K, C) log b: how likely each concept is to belong to each subspace."""
@@ -114,6 +115,10 @@ class ConceptSpace(nn.Module):
         self.frozen = bool(self.membership.any())
 
 
+def _length(vectors: Tensor) -> Tensor:
+    """(..., D) -> (..., 1), never zero."""
+    return torch.linalg.vector_norm(vectors, dim=-1, keepdim=True) + 1e-9
+
+
 def _unit(vectors: Tensor) -> Tensor:
-    """`normalize`, with a cheaper backward pass."""
-    return vectors * (vectors.square().sum(-1, keepdim=True) + 1e-12).rsqrt()
+    return vectors / _length(vectors)

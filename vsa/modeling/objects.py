@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -53,14 +54,24 @@ class ObjectStore:
         return self.boxes[index] / self.sizes[index, [0, 1, 0, 1]]
 
 
+def _read_ahead(dataset: ImageDataset) -> Iterator[np.ndarray]:
+    """The images in order, each decoded while the one before it is being prepared."""
+    with ThreadPoolExecutor(1) as reader:
+        upcoming = reader.submit(dataset.image, 0)
+        for index in range(1, len(dataset)):
+            current, upcoming = upcoming, reader.submit(dataset.image, index)
+            yield current.result()
+        yield upcoming.result()
+
+
 def _write(
     folder: Path, dataset: ImageDataset, boxes: Sequence[np.ndarray], preparer: Preparer
 ) -> None:
     sizes, kept_boxes = [], []
 
     def prepare_each() -> Iterator[np.ndarray]:
-        for index in track(range(len(dataset)), f"Preparing {dataset.name}"):
-            image = dataset.image(index)
+        images = track(_read_ahead(dataset), f"Preparing {dataset.name}", len(dataset))
+        for index, image in enumerate(images):
             sizes.append((image.shape[1], image.shape[0]))
             clipped, has_area = clip_boxes(boxes[index], *sizes[-1])
             kept_boxes.append(clipped[has_area])

@@ -15,7 +15,8 @@ def derive_tables(scores: Scores, space: ConceptSpace) -> ScoreTables:
         query = space.log_distributions(scores.concepts)  # (B, N, K, C)
         log_p = space.own_subspace(query)
         concepts = log_p - torch.log(EPSILON - torch.expm1(log_p))
-        same = torch.logit(_pairwise_products(query.exp()), EPSILON)  # Σ_c p_i(c) p_j(c)
+        by_attribute = log_p.exp().unsqueeze(-2) * space.membership
+        same = torch.logit(_pairwise_products(by_attribute), EPSILON)  # Σ_c p_i(c) p_j(c)
     else:
         concepts = scores.concepts
         query = concepts.unsqueeze(-2) + scores.log_shares
@@ -25,5 +26,5 @@ def derive_tables(scores: Scores, space: ConceptSpace) -> ScoreTables:
 
 def _pairwise_products(vectors: Tensor) -> Tensor:
     """(B, N, K, X) -> (B, N, N, K) dot products between objects."""
-    by_attribute = vectors.transpose(1, 2)
+    by_attribute = vectors.transpose(1, 2).contiguous()
     return (by_attribute @ by_attribute.transpose(2, 3)).permute(0, 2, 3, 1)

@@ -28,7 +28,7 @@ class Scores:
 
     valid: Tensor  # (B, N) False for padding
     embeddings: Tensor  # (B, N, K, D) f_k(v), of unit length
-    pair_embeddings: Tensor  # (B, N, N, D) of unit length
+    pair_embeddings: Tensor  # (B, N, N, D) of any length
     # (B, N, C) log-odds of each concept; or, if `exclusive`, log-probabilities up to a constant
     # for each superordinate, which the core normalises.
     concepts: Tensor
