@@ -21,12 +21,13 @@ def add_command(commands: Any) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from vsa.config import read_yaml, restore_cfg
+    from vsa.config.values import coerce
 
     folder, cfg = Path(arguments.folder).expanduser(), None
     if (folder / "results.json").is_file():
         stored = read_yaml(folder / "config.yaml")
         given = dict(zip(arguments.overrides[::2], arguments.overrides[1::2], strict=False))
-        cfg = restore_cfg(stored, given.get("PLUGINS", ()))
+        cfg = restore_cfg(stored, coerce("PLUGINS", given.get("PLUGINS"), ()))
         cfg.merge_from_list(["MODEL.DEVICE", "auto", *arguments.overrides])
     elif not (folder / "study.json").is_file():
         raise UserError(

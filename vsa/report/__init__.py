@@ -2,6 +2,7 @@
 
 from vsa.report.blocks import Note, Picture, Section, Table, heat_map
 from vsa.report.clusters import clusters_section
+from vsa.report.drawing import draw_boxes
 from vsa.report.figures import new_figure
 from vsa.report.page import write_report
 from vsa.report.run import Run
@@ -13,6 +14,7 @@ __all__ = [
     "Section",
     "Table",
     "clusters_section",
+    "draw_boxes",
     "heat_map",
     "new_figure",
     "write_report",

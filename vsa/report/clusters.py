@@ -15,6 +15,13 @@ from vsa.report.run import Run
 
 TITLE = "Clusters"
 IMAGES = 48  # in all, shared among the test sets
+LABEL: dict[str, Any] = {
+    "xytext": (0, 9),
+    "textcoords": "offset points",
+    "ha": "center",
+    "bbox": {"facecolor": "#fffc", "linewidth": 0, "pad": 0.5},
+    "zorder": 4,
+}
 
 
 def clusters_section(run: Run, centers: Tensor | None = None) -> Section:
@@ -28,24 +35,27 @@ def clusters_section(run: Run, centers: Tensor | None = None) -> Section:
     words, names = space.concept_embeddings().cpu().numpy(), space.vocabulary.concepts
     figure, panels = new_figure(len(words), width=2.7, height=2.8)
     for k, (attribute, members) in enumerate(space.hierarchy().items()):
-        axes, project = panels[k], _Projection(embeddings[:, k])
+        axes, concepts = panels[k], [names.index(word) for word in members]
+        view = plane(embeddings[:, k], words[k, concepts])
         # Words that happen to name colours are drawn in them, since any other would mislead.
         literal = all(word.isalpha() and len(word) > 1 and is_color_like(word) for word in members)
-        for position, word in enumerate(members):
-            c, color = names.index(word), word if literal else f"C{position}"
-            points = project(embeddings[judged[:, k] == c, k])
+        for position, (c, word) in enumerate(zip(concepts, members, strict=True)):
+            color, place = word if literal else f"C{position}", words[k, c] @ view
+            points = embeddings[judged[:, k] == c, k] @ view
             axes.plot(*points.T, "o", color=color, ms=4, alpha=0.45, mec="#0003", mew=0.4)
-            _mark(axes, project(words[k, c]), "X", color)
-            axes.annotate(word, project(words[k, c]), (6, 5), textcoords="offset points", zorder=4)
+            _mark(axes, place, "X", color)
+            axes.annotate(word, place, **LABEL)
             if centers is not None:
-                _mark(axes, project(centers[c].cpu().numpy()), "P", color)
+                _mark(axes, centers[c].cpu().numpy() @ view, "P", color)
         axes.set(title=attribute, xticks=[], yticks=[])
         axes.margins(0.18)
         axes.spines[:].set_visible(True)
     text = (
-        f"{len(embeddings)} objects of {', '.join(run.test_sets)} in each subspace, along its first "
-        "two principal components and tinted by the concept that the model gives them. "
-        f"✕ marks a word{'' if centers is None else ', and + the centre of its objects'}."
+        f"{len(embeddings)} objects of {', '.join(run.test_sets)} in each subspace, tinted by the "
+        "concept that the model gives them. "
+        f"✕ marks a word{'' if centers is None else ', and + the centre of its objects'}. Up to "
+        "three words are seen along the objects' principal components; more than three, in the "
+        "linear view that puts the words on a ring."
     )
     return Section(TITLE, [text, Picture(figure)])
 
@@ -63,15 +73,16 @@ def _sample_objects(run: Run) -> tuple[np.ndarray, np.ndarray]:
     return torch.cat(embeddings).cpu().numpy(), torch.cat(judged).cpu().numpy()
 
 
-class _Projection:
-    """Onto the first two principal components of `points` (M, D)."""
+def plane(points: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """(D, 2) a linear view of a subspace that has `points` (M, D) and `words` (W, D).
 
-    def __init__(self, points: np.ndarray) -> None:
-        self.mean = points.mean(0)
-        self.components = np.linalg.svd(points - self.mean)[2][:2]
-
-    def __call__(self, points: np.ndarray) -> Any:
-        return (points - self.mean) @ self.components.T
+    Principal components can keep three clusters apart, but pile further ones on each other.
+    """
+    if len(words) <= 3:
+        return np.linalg.svd(points - points.mean(0))[2][:2].T
+    angles = 2 * np.pi * np.arange(len(words)) / len(words)
+    ring = np.stack([np.sin(angles), np.cos(angles)], axis=1)
+    return np.linalg.lstsq(words - words.mean(0), ring, rcond=1e-4)[0]
 
 
 def _mark(axes: Any, point: np.ndarray, marker: str, color: str) -> None:

@@ -48,15 +48,20 @@ def audit(run: Run) -> list[Block]:
         by_attribute = {name: entry["by_attribute"] for name, entry in labelled.items()}
         blocks += [
             "What that costs in the test sets, judged against their labels. Good answers to "
-            "questions can hide one attribute that is mostly wrong. Darker cells have more errors.",
+            "questions can hide one attribute that is mostly wrong.",
             side_by_side(by_attribute, "Accuracy on objects"),
         ]
-        blocks += [
+        tables = [
             _accuracies(run, name, attributes)
             for attributes in biased
             for name, entry in labelled.items()
             if "/".join(sorted(attributes)) in entry["by_combination"]
         ]
+        if tables:
+            blocks += [
+                "For each combination of a biased pair. Darker cells have more errors.",
+                *tables,
+            ]
     return blocks
 
 
@@ -84,5 +89,5 @@ def _accuracies(run: Run, dataset: str, attributes: list[str]) -> Table:
     values = np.array(
         [[found.get(f"{a} {b}", found.get(f"{b} {a}", np.nan)) for b in columns] for a in rows]
     )
-    caption = f"{dataset}: objects whose {' and '.join(attributes)} are both right"
+    caption = f"{dataset}: {' and '.join(attributes)} both right"
     return heat_map(values, rows, columns, caption, 1 - values / 100)

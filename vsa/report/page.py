@@ -8,7 +8,6 @@ from importlib import resources
 from itertools import groupby
 from pathlib import Path
 
-import jinja2
 import torch
 
 from vsa.config import CfgNode
@@ -74,6 +73,8 @@ def _attempt(title: str, run: Run, builder: Callable[[Run], Sequence[Block]]) ->
 
 
 def render(title: str, kind: str, sections: Sequence[Section]) -> str:
+    import jinja2  # here, since `vsa ask` loads this package and must start quickly
+
     templates = resources.files("vsa.report")
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: (templates / name).read_text("utf-8")),

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 from vsa.report.blocks import Block, Picture, Table
 from vsa.report.concepts import learner
+from vsa.report.drawing import draw_boxes
 from vsa.report.figures import new_figure
 from vsa.report.run import Run
 from vsa.structures import ObjectBatch, to_device
 
 IMAGES = 8
-TURNS = (-90, -45, -20, 0, 20, 45, 90)  # degrees of hue
-SHOWN_TURN = 45
+TURNS = (-60, -20, 0, 20, 60)  # degrees of hue
+SHOWN_TURN = 60
+PICTURE_SIDE = 400  # pixels
 
 
 def scores(run: Run) -> list[Block]:
@@ -30,7 +31,7 @@ def scores(run: Run) -> list[Block]:
     chosen = by_turn[TURNS.index(0)].argmax(-1)  # (M, K)
     kept = np.take_along_axis(by_turn, chosen[None, :, :, None], -1)[..., 0]  # (T, M, K)
 
-    figure, (axes,) = new_figure(width=4.4, height=2.7)
+    figure, (axes,) = new_figure(width=7, height=2.5)
     for k, attribute in enumerate(vocabulary.attributes):
         axes.plot(TURNS, kept[:, :, k].mean(1), marker="o", label=attribute)
     axes.set(xlabel="turn of hue, in degrees", ylabel="mean score", ylim=(0, 1.04), xticks=TURNS)
@@ -38,24 +39,32 @@ def scores(run: Run) -> list[Block]:
 
     first = indices[0]
     boxes = store.boxes[first]
+    numbers = [str(i) for i in range(len(boxes))]
     rows = [
-        [f"{i}", *(f"{vocabulary.concepts[c]} {_change(kept[:, i, k])}" for k, c in enumerate(row))]
+        [
+            numbers[i],
+            *(f"{vocabulary.concepts[c]} {_change(kept[:, i, k])}" for k, c in enumerate(row)),
+        ]
         for i, row in enumerate(chosen[: len(boxes)])
     ]
     return [
         f"The hue of {len(indices)} images of {name} is turned, and each object is scored again "
         "for the concepts that it had before. Only a superordinate that is about hue should fall.",
         Picture(figure),
-        Picture(_numbered(images[first], boxes), "As it is"),
-        Picture(_numbered(turn_hue(images[first], SHOWN_TURN), boxes), f"Turned by {SHOWN_TURN}°"),
-        Table(["Object", *vocabulary.attributes], rows, "Scores in the two pictures"),
+        f"The first of those images, and its scores before and after a turn of {SHOWN_TURN}°.",
+        *(
+            Picture(draw_boxes(turn_hue(images[first], turn), boxes, numbers, PICTURE_SIDE))
+            for turn in (0, SHOWN_TURN)
+        ),
+        Table(["Object", *vocabulary.attributes], rows),
     ]
 
 
 def turn_hue(image: np.ndarray, degrees: float) -> np.ndarray:
     """Rotates (H, W, 3) uint8 colours about the axis of greys."""
-    axis = np.full(3, 3**-0.5)
-    rotation = Rotation.from_rotvec(degrees * axis, degrees=True).as_matrix()
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    cross = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) / 3**0.5
+    rotation = cos * np.eye(3) + sin * cross + (1 - cos) / 3  # Rodrigues' formula
     matrix = tuple(np.pad(rotation, ((0, 0), (0, 1))).ravel())
     return np.asarray(Image.fromarray(image).convert("RGB", matrix))
 
@@ -73,7 +82,3 @@ def _probabilities(run: Run, name: str, images: dict[int, np.ndarray], turn: int
 
 def _change(by_turn: np.ndarray) -> str:
     return " → ".join(f"{by_turn[TURNS.index(turn)]:.2f}" for turn in (0, SHOWN_TURN))
-
-
-def _numbered(image, boxes):
-    return image

@@ -61,7 +61,7 @@ class Run:
 
     @torch.no_grad()
     def predict(self, name: str, samples: Sequence[int]) -> tuple[Any, Any]:
-        """The batch of these samples of the feed, as evaluation drew them, and the model's output."""
+        """A batch of the feed's samples, drawn as in evaluation, and the model's output."""
         feed = self.feed(name)
         batch = feed.collate([feed.sample(i, np.random.default_rng([i])) for i in samples])
         batch = to_device(batch, self.model.device)

@@ -146,5 +146,5 @@ def _markdown(block: Block) -> str:
 
 
 def _escape(text: str) -> str:
-    """Leaves alone what is harmless, such as an underscore inside a word, so the file reads well."""
+    """Leaves what is harmless, such as an underscore inside a word, so the file reads well."""
     return re.sub(r"[\\`*|&~]|<(?! )|\](?=[(\[])|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
