@@ -26,11 +26,10 @@ if find_spec("detectron2") is None:
 from detectron2.config import CfgNode as Detectron2Config
 from detectron2.layers import nms
 from detectron2.modeling import RetinaNet, build_model
-from detectron2.structures import Instances
 from detectron2.utils.events import EventStorage
 
 from vsa_detectron2 import aligned  # noqa: F401 (registers the small model)
-from vsa_detectron2.inputs import inference_inputs, training_inputs
+from vsa_detectron2.inputs import inference_input, training_inputs
 from vsa_detectron2.settings import read_settings
 from vsa_detectron2.weights import load_weights
 
@@ -115,15 +114,14 @@ class Detectron2Detector(TrainableDetector):
             raise UserError(f"{error} Try a lower SOLVER.BASE_LR.") from error
         return {name.removeprefix("loss_"): loss for name, loss in losses.items()}
 
-    @torch.no_grad()
     def detect(self, images: Sequence[np.ndarray]) -> list[Detections]:
         # One by one: padding to a batch's largest image would make results depend on the batch.
-        inputs = inference_inputs(self.settings.INPUT, images)
-        return [
-            self._as_detections(self.network([one])[0]["instances"].to("cpu")) for one in inputs
-        ]
+        return [self._detect_one(image) for image in images]
 
-    def _as_detections(self, found: Instances) -> Detections:
+    @torch.no_grad()
+    def _detect_one(self, image: np.ndarray) -> Detections:
+        (output,) = self.network([inference_input(self.settings.INPUT, image)])
+        found = output["instances"].to("cpu")
         if self.merge_classes:
             found = found[nms(found.pred_boxes.tensor, found.scores, SAME_OBJECT_IOU)]
             found.pred_classes.zero_()

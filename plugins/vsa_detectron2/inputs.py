@@ -18,14 +18,15 @@ from vsa.structures import Detections
 MIN_SHARE_IN_CROP = 0.3  # of a box's area; a smaller remnant is not an object to find
 
 
-def inference_inputs(keys: CfgNode, images: Sequence[np.ndarray]) -> list[dict[str, Any]]:
-    resize = transforms.ResizeShortestEdge(keys.MIN_SIZE_TEST, keys.MAX_SIZE_TEST)
-    with _numpy_seeded(0):  # it draws even from a range of one size
-        resized = [resize.get_transform(image).apply_image(image) for image in images]
-    return [
-        {"image": _as_tensor(small, keys.FORMAT), "height": len(image), "width": len(image[0])}
-        for small, image in zip(resized, images, strict=True)
-    ]
+def inference_input(keys: CfgNode, image: np.ndarray) -> dict[str, Any]:
+    height, width = image.shape[:2]
+    if keys.MIN_SIZE_TEST:
+        size = transforms.ResizeShortestEdge.get_output_shape(
+            height, width, keys.MIN_SIZE_TEST, keys.MAX_SIZE_TEST
+        )
+        new_height, new_width = (max(side, 1) for side in size)  # a thin strip rounds to 0
+        image = transforms.ResizeTransform(height, width, new_height, new_width).apply_image(image)
+    return {"image": _as_tensor(image, keys.FORMAT), "height": height, "width": width}
 
 
 def training_inputs(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import sys
 from pathlib import Path
@@ -30,6 +31,16 @@ def add_command(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    # Most of the time goes into imports, whose objects the collector would scan again and again.
+    gc.disable()
+    try:
+        _ask(arguments)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _ask(arguments: argparse.Namespace) -> None:
     from vsa.api.predictor import Predictor, as_pixels
     from vsa.errors import UserError
     from vsa.files import atomic_write, local_path
@@ -47,7 +58,8 @@ def run(arguments: argparse.Namespace) -> None:
     if picture:
         with atomic_write(picture) as stream:
             trace.draw(image, arguments.question).save(stream, "PNG")
-    print(json.dumps(trace.to_dict()) if arguments.json else _as_text(trace))
+    text = json.dumps(trace.to_dict()) if arguments.json else _as_text(trace)
+    sys.stdout.write(f"{text}\n")  # in one piece, so that `| head -1` cannot break the pipe
     for warning in trace.warnings:
         print(f"warning: {warning}", file=sys.stderr)
 

@@ -16,7 +16,7 @@ from vsa.modeling import build_detector
 from vsa.structures import Detections
 from vsa_detectron2.aligned import ANCHORS_PER_OBJECT, assign, quality_focal_loss
 from vsa_detectron2.detector import Detectron2Detector
-from vsa_detectron2.inputs import inference_inputs, training_inputs
+from vsa_detectron2.inputs import inference_input, training_inputs
 from vsa_detectron2.settings import read_settings
 
 AUGMENTED = (
@@ -112,7 +112,7 @@ def test_boxes_follow_the_pixels_through_augmentation(blobs_cfg, seed):
 def test_a_bgr_model_gets_bgr_at_its_own_size(blobs_cfg):
     options = "INPUT.FORMAT BGR", "INPUT.MIN_SIZE_TEST 10"
     keys = read_settings(blobs_cfg("unused", options=options).DETECTRON2).INPUT
-    (sample,) = inference_inputs(keys, [np.full((20, 30, 3), (1, 2, 3), np.uint8)])
+    sample = inference_input(keys, np.full((20, 30, 3), (1, 2, 3), np.uint8))
     assert (sample["image"].shape, sample["height"], sample["width"]) == ((3, 10, 15), 20, 30)
     assert sample["image"][:, 0, 0].tolist() == [3, 2, 1]
 

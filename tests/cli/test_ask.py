@@ -1,0 +1,69 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from vsa.cli import main
+from vsa.files import local_path
+from vsa_detectron2.shipped import register_scheme
+
+EXAMPLE = "shipped://example.png"
+
+
+@pytest.fixture
+def image(tmp_path):
+    register_scheme()
+    return shutil.copy(local_path(EXAMPLE), str(tmp_path / "scene.png"))
+
+
+def test_the_answer_comes_first_and_warnings_go_to_stderr(capsys):
+    pytest.importorskip("detectron2")
+    assert main(["ask", EXAMPLE, "What is the large ball made of?"]) == 0
+    out, err = capsys.readouterr()
+    assert out.splitlines()[0] == "metal"
+    assert 'warning: "The large sphere" matches 2 objects.' in err
+
+
+def test_json_and_trace(tmp_path, capsys):
+    pytest.importorskip("detectron2")
+    picture = tmp_path / "new folder" / "trace.png"
+    assert main(["ask", EXAMPLE, "how many cubes?", "--json", "--trace", str(picture)]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["answer"], printed["program"]) == ("1", "count(filter[cube](scene))")
+    (cube,) = printed["steps"][1]["objects"]
+    assert printed["boxes"][cube] == pytest.approx([313, 173, 369, 232], abs=4)
+    assert Image.open(picture).width > 3 * 320
+
+
+def test_mistakes_exit_with_2_and_change_no_file(image, tmp_path, capsys):
+    content = local_path(image).read_bytes()
+    (cut := tmp_path / "cut.png").write_bytes(content[:999])
+    for arguments, named in [
+        ([image, "how", "many", "cubes"], 'quotes: "how many cubes"'),
+        ([image, "HOW", "MANY", "CUBES"], "MANY"),
+        ([image, "how many cubs?", "--trace", tmp_path / "t.png"], "cubs"),
+        ([image, ""], "question"),
+        ([image, "how many cubes?", "--trace", image], "overwrite"),
+        ([image, "how many cubes?", "--trace", tmp_path / "t.pdf"], ".png"),
+        ([image, "how many cubes?", "--run", tmp_path / "no_run"], "no_run"),
+        ([tmp_path / "absent.png", "how many cubes?"], "absent.png"),
+        ([cut, "how many cubes?"], "cut.png"),
+    ]:
+        assert main(["ask", *map(str, arguments)]) == 2
+        assert named in capsys.readouterr().err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cut.png", "scene.png"]
+    assert local_path(image).read_bytes() == content
+
+
+def test_without_detectron2_it_says_how_to_install_it():
+    hidden = (
+        "import sys; sys.modules['detectron2'] = None; import vsa.cli; sys.exit(vsa.cli.main())"
+    )
+    command = [sys.executable, "-c", hidden, "ask", EXAMPLE, "how many cubes?"]
+    process = subprocess.run(command, capture_output=True, text=True)
+    assert process.returncode == 2
+    assert "conda-forge detectron2" in process.stderr
+    assert "Traceback" not in process.stderr
