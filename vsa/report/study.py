@@ -21,7 +21,7 @@ def study_sections(summary: Summary, charts: Sequence[Block] = ()) -> list[Secti
         else f"One seed ({seeds[0]}), so there is no spread and no test."
     )
     tests = (
-        f"The difference is A - B, with its two-sided {confidence} interval and Cohen's d. A claim "
+        f"Each difference has its two-sided {confidence} interval and Cohen's d. A claim "
         f"is supported at p < {1 - summary['confidence']:.2f}, with no correction for the number "
         "of tests. Equality is tested by two one-sided tests against its margin."
     )
@@ -100,30 +100,32 @@ def _interval(bounds: Sequence[float] | None) -> str | None:
 
 
 def _tests(summary: Summary) -> Table:
-    header = ["", "A", "B", "Claim", "Test", "A - B", "Interval", "d", "p", "Verdict"]
+    header = ["", "Claim", "Verdict", "Difference", "Interval", "d", "p", "Test"]
     rows = [
         [
             test["name"],
-            *(f"{test[side]['variant']} on {test[side]['dataset']}" for side in "ab"),
-            f"{test['metric']}: {_claim(test['hypothesis'], test['margin'])}",
-            test["method"],
+            _claim(test),
+            test["verdict"],
             test["difference"],
             _interval(test["interval"]),
             test["effect_size"],
             None if test["p_value"] is None else f"{test['p_value']:.2g}",
-            test["verdict"],
+            test["method"],
         ]
         for test in summary["tests"]
     ]
     return Table(header, rows)
 
 
-def _claim(hypothesis: str, margin: float) -> str:
-    return {
-        "greater": f"A above B - {margin:g}" if margin else "A above B",
-        "different": "A unlike B",
-        "equal": f"A within {margin:g} of B",
-    }[hypothesis]
+def _claim(test: Mapping[str, Any]) -> str:
+    a, b = (f"{test[side]['variant']} on {test[side]['dataset']}" for side in "ab")
+    margin = test["margin"]
+    relation = {
+        "greater": f"is less than {margin:g} below" if margin else "is above",
+        "different": "differs from",
+        "equal": f"is within {margin:g} of",
+    }[test["hypothesis"]]
+    return f"{test['metric']}: {a} {relation} {b}"
 
 
 def _variants(summary: Summary) -> Table:
