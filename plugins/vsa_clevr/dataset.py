@@ -85,6 +85,12 @@ class ClevrDataset(QuestionDataset):
         return dict(self._facts)
 
 
+class RenderedDataset(ClevrDataset):
+    def image_name(self, index: int) -> str:
+        """The files have official names, but generated data is never called CLEVR in a result."""
+        return f"{self.name}_{index:06d}"
+
+
 def load_official(cfg: CfgNode, name: str) -> ClevrDataset:
     if not cfg.CLEVR.ROOT:
         raise UserError(f"{name} is read from disk. Set CLEVR.ROOT to the release's folder.")
@@ -99,6 +105,6 @@ def load_rendered(cfg: CfgNode, name: str) -> ClevrDataset:
 
         write_split(recipe, SplitFiles.official(folder, official))
 
-    return ClevrDataset(
+    return RenderedDataset(
         SplitFiles.official(cached_folder(name, asdict(recipe), generate), official)
     )
