@@ -87,7 +87,7 @@ def heat_map(
     `shades` has the same shape and runs from 0 to 1. By default it is `values`.
     """
     values = np.asarray(values)
-    cells = np.where(np.isnan(values), None, values.astype(object)).tolist()
+    cells = np.ma.masked_invalid(values).tolist()  # None where masked
     shades = np.nan_to_num(np.asarray(values if shades is None else shades, float)).clip(0, 1)
     lines = [[name, *line] for name, line in zip(rows, cells, strict=True)]
     return Table(["", *columns], lines, caption, shades)
