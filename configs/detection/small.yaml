@@ -6,6 +6,7 @@ MODEL:
 DETECTRON2:
   COLOR_JITTER: 0.4
   OPTIONS:
+    - MODEL.RETINANET.NMS_THRESH_TEST 0.45
     - INPUT.MIN_SIZE_TEST 160
     # Crops of 0.8 of each side, so a short side of 128 is the scale of the test.
     - INPUT.CROP.ENABLED True
