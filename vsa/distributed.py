@@ -47,6 +47,6 @@ def global_mean(terms: torch.Tensor) -> torch.Tensor:
     """
     if world_size() == 1:
         return terms.sum() / max(terms.numel(), 1)
-    count = torch.tensor(terms.numel(), device=terms.device)
+    count = torch.full((), terms.numel(), device=terms.device)
     dist.all_reduce(count)
     return terms.sum() * world_size() / count.clamp(min=1)

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from iopath.common.file_io import HTTPURLHandler, PathManager
+from iopath.common.file_io import PathManager
 
 from vsa.errors import UserError
 
@@ -20,12 +20,11 @@ def path_manager() -> PathManager:
     """Resolves every path in a config. A plugin may register handlers for its own schemes."""
     manager = PathManager()
     manager.set_logging(False)
-    manager.register_handler(HTTPURLHandler())
     return manager
 
 
 def local_path(path: str | Path) -> Path:
-    """Where `path`, which may be a URL or start with `~`, is on this machine."""
+    """Where `path`, which may have a plugin's scheme or start with `~`, is on this machine."""
     try:
         return Path(path_manager().get_local_path(str(path))).expanduser()
     except (OSError, RuntimeError) as error:

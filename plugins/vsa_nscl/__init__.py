@@ -29,6 +29,8 @@ def register_config(cfg: CfgNode) -> None:
     cfg.NSCL.CROP_CNN.SIZE = 32
     # Channels of each convolution.
     cfg.NSCL.CROP_CNN.WIDTHS = (16, 32, 48, 64)
+    # Mirrors half of the crops in training. Turn it off for concepts such as "b" and "d".
+    cfg.NSCL.CROP_CNN.MIRROR = True
 
     cfg.NSCL.BACKBONE = type(cfg)()
     # The timm ResNet of `resnet_roi` and `frozen_roi`.

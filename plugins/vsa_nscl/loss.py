@@ -10,7 +10,7 @@ from torch.nn import functional
 from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.modeling import ConceptSpace, Loss, Pass
-from vsa.structures import Type
+from vsa.structures import Type, to_device
 
 COUNT_LOSSES = {"squared": functional.mse_loss, "absolute": functional.l1_loss}
 
@@ -23,15 +23,18 @@ class AnswerLoss(Loss):
         self.count_loss = COUNT_LOSSES[count_loss]
 
     @classmethod
-    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+    def check_config(cls, cfg: CfgNode) -> None:
         require(cfg.NSCL.COUNT_LOSS in COUNT_LOSSES, "NSCL.COUNT_LOSS", " or ".join(COUNT_LOSSES))
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
         return cls(cfg.NSCL.COUNT_LOSS)
 
     def forward(self, step: Pass) -> Tensor:
         values, words, targets = step.answers.values, step.answers.words, step.batch.targets
         types = np.where(targets >= 0, step.batch.programs.answer_types, -1)
         columns = [targets, np.where(types == Type.WORD, targets, -1), types]
-        numbers, concepts, kinds = torch.from_numpy(np.stack(columns)).to(values.device)
+        numbers, concepts, kinds = to_device(torch.from_numpy(np.stack(columns)), values.device)
         numbers = numbers.to(values.dtype)
         counts = self.count_loss(values, numbers, reduction="none")
         truths = functional.binary_cross_entropy_with_logits(values, numbers, reduction="none")

@@ -24,6 +24,7 @@ def literal_logits(cosines: Tensor, gamma: float, tau: float) -> Tensor:
 
 class NsclScorer(Scorer):
     starts_chain = True
+    defining_keys = ("NSCL.LITERAL",)
 
     def __init__(self, literal: bool = False) -> None:
         super().__init__()

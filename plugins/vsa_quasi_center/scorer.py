@@ -45,11 +45,15 @@ class QuasiCenterScorer(Scorer):
         self.register_buffer("counts", torch.zeros(concepts, dtype=torch.long))
 
     @classmethod
-    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+    def check_config(cls, cfg: CfgNode) -> None:
         keys = cfg.QUASI_CENTER
         require(keys.CACHE_RULE in RULES, "QUASI_CENTER.CACHE_RULE", " or ".join(RULES))
         require(keys.MIN_SAMPLES > 0, "QUASI_CENTER.MIN_SAMPLES", "at least 1")
-        concepts = len(space.vocabulary.concepts)
+        require(keys.ALPHA >= 0, "QUASI_CENTER.ALPHA", "at least 0")
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+        keys, concepts = cfg.QUASI_CENTER, len(space.vocabulary.concepts)
         return cls(concepts, space.dim, keys.ALPHA, keys.MIN_SAMPLES, keys.CACHE_RULE)
 
     def forward(self, scores: Scores, space: ConceptSpace) -> Scores:

@@ -6,7 +6,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from vsa.config import CfgNode
+from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.errors import UserError, suggest
 from vsa.modeling import ConceptSpace, Loss, Pass
@@ -38,6 +38,12 @@ class RecolorLoss(Loss):
         super().__init__()
         self.attribute, self.weight = attribute, weight
         self.answer_weight, self.answer_loss = answer_weight, answer_loss
+
+    @classmethod
+    def check_config(cls, cfg: CfgNode) -> None:
+        registries(cfg).losses.get("answer").check_config(cfg)
+        for key in ("WEIGHT", "ANSWER_WEIGHT"):
+            require(cfg.RECOLOR[key] >= 0, f"RECOLOR.{key}", "at least 0")
 
     @classmethod
     def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:

@@ -24,16 +24,21 @@ STRENGTH_STEPS = 10  # strengths tried between zero and `SHORTCUT.STRENGTH`
 
 class ShortcutScorer(Scorer):
     needs_exclusive = True
+    defining_keys = ("SHORTCUT.PAIRS",)
 
-    def __init__(self, shortcuts: Sequence[Shortcut], keys: CfgNode, answer_loss: Loss) -> None:
-        """`keys` is the config's `SHORTCUT` node."""
+    def __init__(self, shortcuts: Sequence[Shortcut], cfg: CfgNode, answer_loss: Loss) -> None:
         super().__init__()
-        self.shortcuts, self.keys, self.answer_loss = nn.ModuleList(shortcuts), keys, answer_loss
+        self.shortcuts, self.answer_loss = nn.ModuleList(shortcuts), answer_loss
+        self.keys, self.validation_sets = cfg.SHORTCUT, list(cfg.DATASETS.VAL)
         self.chosen: dict[str, Any] = {}  # a strength, and the settings it was chosen under
 
     @classmethod
-    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
-        keys, attributes = cfg.SHORTCUT, space.vocabulary.attributes
+    def check_config(cls, cfg: CfgNode) -> None:
+        registries(cfg).losses.get("answer").check_config(cfg)
+        keys = cfg.SHORTCUT
+        require(keys.HIDDEN_DIM > 0, "SHORTCUT.HIDDEN_DIM", "at least 1")
+        for key in ("STRENGTH", "TOLERANCE"):
+            require(keys[key] >= 0, f"SHORTCUT.{key}", "at least 0")
         require(keys.FIT in FITS, "SHORTCUT.FIT", " or ".join(FITS))
         require(keys.SPACE in CORRECTIONS, "SHORTCUT.SPACE", " or ".join(CORRECTIONS))
         require(0 < keys.FLOOR < 1, "SHORTCUT.FLOOR", "between 0 and 1")
@@ -44,6 +49,10 @@ class ShortcutScorer(Scorer):
         )
         is_pairs = keys.PAIRS and all(len(set(pair)) == len(pair) == 2 for pair in keys.PAIRS)
         require(bool(is_pairs), "SHORTCUT.PAIRS", "a list of pairs, such as [[color, shape]]")
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
+        keys, attributes = cfg.SHORTCUT, space.vocabulary.attributes
         for name in (name for pair in keys.PAIRS for name in pair if name not in attributes):
             raise UserError(
                 f"SHORTCUT.PAIRS: {name!r} is no attribute. {suggest(name, attributes)}"
@@ -52,7 +61,7 @@ class ShortcutScorer(Scorer):
             Shortcut(attributes.index(source), attributes.index(target), space.dim, keys.HIDDEN_DIM)
             for source, target in keys.PAIRS
         ]
-        return cls(shortcuts, keys, registries(cfg).losses.get("answer").from_config(cfg, space))
+        return cls(shortcuts, cfg, registries(cfg).losses.get("answer").from_config(cfg, space))
 
     @property
     def strength(self) -> float:
@@ -68,6 +77,9 @@ class ShortcutScorer(Scorer):
             corrected = correct(concepts, guess, self.strength, self.keys.FLOOR)
             concepts = space.normalize(corrected.where(space.membership[shortcut.target], concepts))
         return replace(scores, concepts=concepts)
+
+    def observe(self, step: Pass) -> None:
+        self.chosen = {}  # a strength chosen for earlier weights no longer holds
 
     def losses(self, step: Pass) -> dict[str, Tensor]:
         fixed = _detached(step.scores)
@@ -90,6 +102,7 @@ class ShortcutScorer(Scorer):
 
     def calibrate(self, validate: Callable[[], float]) -> None:
         settings = {key: self.keys[key] for key in ("SPACE", "FLOOR", "STRENGTH", "TOLERANCE")}
+        settings["VAL"] = self.validation_sets
         if not self.keys.CHOOSE_STRENGTH or self.chosen.get("settings") == settings:
             return
         self.chosen = {}

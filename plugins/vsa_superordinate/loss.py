@@ -5,7 +5,7 @@ from torch import Tensor
 
 from vsa.distributed import global_mean
 from vsa.modeling import Loss, Pass
-from vsa.structures import Column, Type
+from vsa.structures import Column, Type, to_device
 
 
 class HierarchyLoss(Loss):
@@ -21,4 +21,4 @@ class HierarchyLoss(Loss):
         cells = (
             programs.last_nodes[is_query, Column.ARGUMENT] * log_prior.shape[1] + targets[is_query]
         )
-        return global_mean(-log_prior.take(torch.from_numpy(cells).to(log_prior.device)))
+        return global_mean(-log_prior.take(to_device(torch.from_numpy(cells), log_prior.device)))

@@ -55,6 +55,7 @@ def test_a_value_takes_the_type_of_its_default(write, key, text, expected):
         ("SEED: [1]", "SEED .* takes a whole number"),
         ("SOLVER:\n  BASE_LR: nan", "takes a number"),
         ("SOLVER:\n  MAX_ITER: 1\nSEED: 1\nSOLVER:\n  BASE_LR: 1", "line 4: SOLVER appears twice"),
+        ("SOLVER.MAX_ITER: 1\nSOLVER: {MAX_ITER: 2}", "SOLVER.MAX_ITER appears twice"),
         ("", "is empty"),
         ("# a comment\n", "is empty"),
         ("SEED: !!python/object/apply:eval ['1 + 1']", "line 1: .*python/object/apply"),

@@ -80,3 +80,18 @@ def test_a_plugins_dataset_works_in_several_processes_with_workers(tmp_path):
 def test_more_gpus_than_the_machine_has_are_refused():
     with pytest.raises(UserError, match=r"--num-gpus is 99.*MODEL\.DEVICE cpu"):
         launch(toy_cfg("unused", "MODEL.DEVICE", "auto"), 99, [])
+
+
+def test_a_mistake_that_the_processes_find_exits_with_status_2(runs):
+    command = [
+        "--config-file",
+        "quickstart",
+        "--num-gpus",
+        "2",
+        *tiny_overrides(runs[1], *SETTINGS),
+    ]
+    done = subprocess.run(
+        [sys.executable, "-m", "vsa", "train", *command], capture_output=True, text=True
+    )
+    assert done.returncode == 2
+    assert "already holds a run" in done.stderr and "Traceback" not in done.stderr

@@ -133,6 +133,34 @@ def test_the_results_of_other_weights_are_not_replaced(tmp_path, unbroken):
     engine.train(toy_cfg(tmp_path, "SEED", 1))
     with pytest.raises(UserError, match="results of other weights"):
         engine.evaluate(toy_cfg(tmp_path, "MODEL.WEIGHTS", unbroken / "model_final.pth"))
+    with pytest.raises(UserError, match="results of other weights"):
+        engine.evaluate(toy_cfg(tmp_path, "MODEL.WEIGHTS", tmp_path / "model_0000019.pth"))
+    engine.evaluate(toy_cfg(tmp_path / "tested", "MODEL.WEIGHTS", unbroken))
+    with pytest.raises(UserError, match="results of other weights"):
+        engine.train(toy_cfg(tmp_path / "tested"), resume=True)
+
+
+def test_results_name_their_overrides_and_are_not_replaced_by_unlike_ones(tmp_path, unbroken):
+    with pytest.raises(UserError, match=r"measured with another TEST\.BOX_JITTER"):
+        engine.evaluate(toy_cfg(unbroken, "TEST.BOX_JITTER", 0.1))
+    cfg = toy_cfg(tmp_path, "MODEL.WEIGHTS", unbroken, "TEST.BOX_JITTER", 0.1, "SEED", 5)
+    for _ in range(2):
+        assert engine.evaluate(cfg)["datasets"]["points"]["overrides"] == {"TEST.BOX_JITTER": 0.1}
+
+
+def test_a_run_that_started_from_weights_is_tested_with_its_own(tmp_path, unbroken):
+    cfg = toy_cfg(tmp_path, "MODEL.WEIGHTS", unbroken)
+    assert engine.train(cfg) == engine.evaluate(cfg) != engine.evaluate(toy_cfg(unbroken))
+
+
+def test_weights_that_turn_nan_in_the_last_step_are_not_saved(tmp_path):
+    def poison(trainer):
+        if trainer.step == 29:
+            trainer.model.slope.register_hook(lambda gradient: gradient * torch.nan)
+
+    with before_each_step(poison), pytest.raises(UserError, match="became NaN at step 30"):
+        engine.train(toy_cfg(tmp_path))
+    assert max(tmp_path.glob("*.pth")).name == "model_0000024.pth"
 
 
 def test_a_nan_loss_stops_training_and_is_never_saved(tmp_path):
@@ -175,7 +203,7 @@ def test_faulty_weights_are_refused_and_nothing_in_them_runs(tmp_path, unbroken)
         torch.save(content, tmp_path / "weights.pth")
         with pytest.raises(UserError, match=message):
             engine.evaluate(toy_cfg(tmp_path / "run", "MODEL.WEIGHTS", tmp_path / "weights.pth"))
-    with pytest.raises(UserError, match="holds a line, not a concept_learner"):
+    with pytest.raises(UserError, match="META_ARCHITECTURE was 'line'"):
         engine.evaluate(tiny_cfg(tmp_path / "run", "MODEL.WEIGHTS", unbroken))
     with pytest.raises(UserError, match="no weights to evaluate"):
         engine.evaluate(toy_cfg(tmp_path / "run"))
@@ -184,12 +212,16 @@ def test_faulty_weights_are_refused_and_nothing_in_them_runs(tmp_path, unbroken)
 
 @pytest.mark.parametrize(
     ("decay", "rates"),
-    [("linear", [0.5, 1, 1, 0.55]), ("cosine", [0.5, 1, 1, 0.55]), ("step", [0.5, 1, 0.1, 0.1])],
+    [
+        ("linear", [0.5, 1, 1, 0.775]),
+        ("cosine", [0.5, 1, 1, 0.868198]),
+        ("step", [0.5, 1, 0.1, 0.1]),
+    ],
 )
 def test_learning_rates_worked_out_by_hand(decay, rates):
     keys = {"MAX_ITER": 10, "BASE_LR": 1, "WARMUP_FRACTION": 0.2, "GAMMA": 0.1, "DECAY": decay}
     solver = toy_cfg("unused", *(x for k, v in keys.items() for x in (f"SOLVER.{k}", v))).SOLVER
-    assert [learning_rate(solver, step) for step in (0, 1, 6, 8)] == pytest.approx(rates)
+    assert [learning_rate(solver, step) for step in (0, 1, 6, 7)] == pytest.approx(rates)
 
 
 def test_the_command_prints_the_hierarchy_and_the_accuracy(tmp_path, capsys):

@@ -3,11 +3,22 @@ import re
 import shutil
 
 import pytest
+import torch
 
-from support import FULL_CHAIN, TINY, TRUE_HIERARCHY, assert_same_weights, tiny_cfg, tiny_overrides
+from support import (
+    FULL_CHAIN,
+    TINY,
+    TRUE_HIERARCHY,
+    assert_same_weights,
+    learner_and_batch,
+    tiny_cfg,
+    tiny_overrides,
+)
 from vsa import UserError, engine
 from vsa.cli import main
 from vsa.data import build_dataset
+from vsa.engine.trainer import Trainer
+from vsa.modeling import Stage
 from vsa.modeling.model import build_model
 from vsa_clevr.dataset import ClevrDataset
 
@@ -178,9 +189,49 @@ def test_the_scorers_key_alone_turns_the_baseline_into_the_method(tmp_path):
         assert_same_weights(tmp_path / "baseline", tmp_path / "method")
 
 
-def test_mixed_precision_trains(tmp_path):
-    results = engine.train(tiny_cfg(tmp_path, *FULL_CHAIN, "SOLVER.AMP", "bf16"))
-    assert results["hierarchy"] == TRUE_HIERARCHY
+@pytest.mark.parametrize(("setting", "dtype"), [("off", torch.float32), ("bf16", torch.bfloat16)])
+def test_mixed_precision_reaches_the_encoder_and_not_the_scores(setting, dtype):
+    learner, batch = learner_and_batch(*FULL_CHAIN, "SOLVER.AMP", setting)
+    seen = {}
+    learner.encoder.convolutions.register_forward_hook(lambda m, x, y: seen.update(maps=y.dtype))
+    learner.executor.register_forward_hook(lambda m, x, y: seen.update(answers=y.values.dtype))
+    Trainer(learner, [Stage("one step", 1, None)]).run_step(batch)
+    assert seen == {"maps": dtype, "answers": torch.float32}
+
+
+def test_jitter_in_evaluation_does_not_reach_training(trained, edited, tmp_path):
+    engine.train(edited(SCENES, lambda scene: None, "TEST.BOX_JITTER", 0.3))
+    assert_same_weights(trained / "run", tmp_path / "run")
+    assert read_results(tmp_path / "run")["box_jitter"] == 0.3
+    assert read_predictions(tmp_path / "run") != read_predictions(trained / "run")
+
+
+@pytest.mark.parametrize(
+    "change", [("MODEL.SCORERS", "nscl"), ("MODEL.CONCEPTS.GAMMA", 0.5), ("NSCL.LITERAL", True)]
+)
+def test_weights_that_fit_but_mean_something_else_are_refused(trained, tmp_path, change):
+    with pytest.raises(UserError, match=f"another architecture: {change[0]} was"):
+        engine.evaluate(tiny_cfg(tmp_path, "MODEL.WEIGHTS", trained / "run", *change))
+
+
+def test_a_validation_set_without_answers_is_refused_before_training(edited, tmp_path):
+    sets = ("DATASETS.TRAIN", "rendered_trainA", "DATASETS.VAL", "clevr_train")
+    with pytest.raises(UserError, match=r"DATASETS\.VAL must be a dataset with answers"):
+        engine.train(edited(QUESTIONS, lambda question: question.pop("answer"), *sets))
+    assert not list(tmp_path.glob("run/*.pth"))
+
+
+def test_one_unknown_word_does_not_refuse_a_small_test_set(trained, edited):
+    def ask_for_pink_or_red(question):
+        color = "red" if question["question_index"] else "pink"
+        filtered = {"function": "filter_color", "inputs": [0], "value_inputs": [color]}
+        steps = [{"function": "scene"}, filtered, {"function": "count", "inputs": [1]}]
+        question.update(program=steps, answer="0")
+
+    results = engine.evaluate(
+        edited(QUESTIONS, ask_for_pink_or_red, "MODEL.WEIGHTS", trained / "run")
+    )
+    assert results["datasets"]["clevr_train"]["refused"] == 1
 
 
 @pytest.mark.parametrize(
@@ -194,6 +245,9 @@ def test_mixed_precision_trains(tmp_path):
         ("CURRICULUM.LESSON1.SCORERS", "nscl,superordinate", "lesson 1 has yet to find"),
         ("MODEL.EXECUTOR", "batch", "Did you mean batched"),
         ("DATASETS.TEST", "rendered_valb", "Did you mean rendered_valB"),
+        ("MODEL.EXECUTOR", "symbolic", "differentiable"),
+        ("NSCL.COUNT_LOSS", "l2", "squared or absolute"),
+        ("SEED", 2**64, "SEED must be"),
         ("SOLVER.OPTIMIZER", "adam", "one of adamw, sgd"),
         ("MODEL.DEVICE", "gpu", "MODEL.DEVICE gpu is not available"),
         ("MODEL.WEIGHTS", "absent.pth", "absent.pth does not exist"),

@@ -19,8 +19,7 @@ from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
 from vsa.modeling import ConceptLearner, Detector, build_detector, build_parser
-from vsa.modeling.model import build_model
-from vsa.modeling.weights import load_state, read_checkpoint
+from vsa.modeling.weights import read_checkpoint, restore_model
 from vsa.report.trace import Trace, trace_program
 from vsa.structures import clip_boxes
 
@@ -94,9 +93,7 @@ def _load_learner(run: str | Path | None, overrides: Sequence[Any]) -> ConceptLe
     checkpoint = read_checkpoint(source)
     cfg = restore_cfg(checkpoint["config"], host.PLUGINS)
     cfg.merge_from_list(["MODEL.DEVICE", "auto", *overrides])
-    with torch.random.fork_rng(devices=[]):  # building must not shift the caller's draws
-        learner = build_model(cfg, checkpoint["vocabulary"])
+    learner = restore_model(cfg, checkpoint, source)
     if not isinstance(learner, ConceptLearner):
         raise UserError(f"{source} holds a {cfg.MODEL.META_ARCHITECTURE}, not a concept_learner.")
-    load_state(learner, checkpoint, source)
-    return learner.eval()
+    return learner

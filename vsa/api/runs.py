@@ -7,6 +7,7 @@ from typing import Any
 from vsa import engine
 from vsa.config import CfgNode
 from vsa.engine.processes import join_processes
+from vsa.logs import log_to_console
 from vsa.report import write_report
 
 logger = logging.getLogger(__name__)
@@ -14,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
     """Trains into `OUTPUT_DIR`, tests on `DATASETS.TEST`, and returns the results."""
+    _show_log()
     with join_processes(cfg) as is_main:
         results = engine.train(cfg, resume)
     if is_main:
@@ -23,11 +25,18 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
 
 def evaluate(cfg: CfgNode) -> dict[str, Any]:
     """Tests `MODEL.WEIGHTS`, or else the finished run in `OUTPUT_DIR`, and returns the results."""
+    _show_log()
     with join_processes(cfg) as is_main:
         results = engine.evaluate(cfg)
     if is_main:
         _report(cfg)
     return results
+
+
+def _show_log() -> None:
+    """Warnings must reach a caller who has not set up logging."""
+    if not logging.getLogger().handlers:
+        log_to_console()
 
 
 def _report(cfg: CfgNode) -> None:

@@ -31,9 +31,11 @@ def run(arguments: argparse.Namespace) -> None:
 
     from vsa.api.runs import evaluate, train
     from vsa.cli.results import print_results
+    from vsa.engine.checks import check_config
     from vsa.engine.processes import join_processes, launch
 
     if arguments.num_gpus != 1:
+        check_config(cfg)  # here, so that a mistake is reported once
         flags = ["--resume"] * arguments.resume + ["--eval-only"] * arguments.eval_only
         command = ["train", "--config-file", arguments.config_file, *flags, *arguments.overrides]
         raise SystemExit(launch(cfg, arguments.num_gpus, command))

@@ -125,5 +125,5 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.TEST.EVAL_PERIOD = 0
     # Samples in a batch, in each process.
     cfg.TEST.IMS_PER_BATCH = 32
-    # Moves each edge of every box of `DATASETS.TEST` by up to this share of the box's side.
+    # In evaluation, each edge of every box moves by up to this share of the box's side.
     cfg.TEST.BOX_JITTER = 0.0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -123,7 +124,11 @@ def _file_settings(path: Path, children: tuple[Path, ...] = ()) -> list[Setting]
         settings += _file_settings(base_path, (*children, path))
     if "PLUGINS" in content:
         content["PLUGINS"] = _locate_plugins(content["PLUGINS"], path.parent)
-    return settings + [(key, value, str(path)) for key, value in _flatten(content)]
+    own = [(key, value, str(path)) for key, value in _flatten(content)]
+    for key, count in Counter(key for key, _, _ in own).items():
+        if count > 1:
+            raise UserError(f"{path}: {key} appears twice, dotted and nested.")
+    return settings + own
 
 
 def _list_settings(overrides: Sequence[Any]) -> list[Setting]:

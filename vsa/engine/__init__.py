@@ -1,5 +1,6 @@
 """The trainer, its hooks, and the run folder."""
 
-from vsa.engine.runs import RESULTS_VERSION, evaluate, train
+from vsa.engine.results import RESULTS_VERSION
+from vsa.engine.runs import evaluate, train
 
 __all__ = ["RESULTS_VERSION", "evaluate", "train"]

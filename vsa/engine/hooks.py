@@ -11,6 +11,7 @@ from torch import Tensor
 
 from vsa.distributed import gather
 from vsa.engine.metrics import MetricsLog
+from vsa.engine.processes import share_buffers
 from vsa.engine.run_folder import RunFolder
 from vsa.engine.trainer import Hook, Trainer
 from vsa.errors import UserError
@@ -47,6 +48,12 @@ class LossWatcher(Hook):
         self.metrics.write(trainer.step, trainer.stage.name, scalars)
 
 
+class StageFinisher(Hook):
+    def after_step(self, trainer: Trainer) -> None:
+        if trainer.stage_ended and trainer.stage.finish:
+            trainer.stage.finish()
+
+
 class Validator(Hook):
     """Scores the model on `DATASETS.VAL`, keeps the best weights and stops early."""
 
@@ -58,6 +65,7 @@ class Validator(Hook):
         solver, period = trainer.cfg.SOLVER, trainer.cfg.TEST.EVAL_PERIOD
         if not period or (trainer.step % period and trainer.step < solver.MAX_ITER):
             return
+        share_buffers(trainer.model)
         score = self.evaluation.score()
         name = f"{self.evaluation.dataset.name}/{self.evaluation.evaluator.metric}"
         logger.info("Step %d: %s %.2f", trainer.step, name, score)
@@ -94,4 +102,8 @@ class Checkpointer(Hook):
 
     def after_step(self, trainer: Trainer) -> None:
         if trainer.stage_ended or trainer.step % trainer.cfg.SOLVER.CHECKPOINT_PERIOD == 0:
+            if not all(weights.isfinite().all() for weights in trainer.model.parameters()):
+                raise UserError(
+                    f"The weights became NaN at step {trainer.step}. Try a lower SOLVER.BASE_LR."
+                )
             self.folder.save_step(trainer.model, trainer.step, trainer.state_dict())

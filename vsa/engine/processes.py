@@ -1,8 +1,6 @@
 """Starting and joining several training processes."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,7 +8,7 @@ import torch
 import torch.distributed as dist
 
 from vsa.config import CfgNode, require
-from vsa.distributed import gather, is_main_process
+from vsa.distributed import gather, is_main_process, world_size
 from vsa.errors import UserError
 from vsa.modeling import pick_device
 
@@ -24,9 +22,16 @@ def launch(cfg: CfgNode, processes: int, command: Sequence[str]) -> int:
             f"--num-gpus is {processes}, but this machine has {gpus}. To start CPU processes "
             "instead, add MODEL.DEVICE cpu."
         )
-    torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={processes}"]
+    from torch.distributed import run as torchrun  # slow to import
+    from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
+
     loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    return subprocess.run([*torchrun, *loopback, "-m", "vsa", *command]).returncode
+    arguments = [f"--nproc-per-node={processes}", *loopback, "-m", "vsa", *command]
+    try:
+        torchrun.run(torchrun.parse_args(arguments))
+    except ChildFailedError as error:  # the process that failed has already said why
+        return max(1, *(failure.exitcode for failure in error.failures.values()))
+    return 0
 
 
 @contextmanager
@@ -43,6 +48,12 @@ def join_processes(cfg: CfgNode) -> Iterator[bool]:
     finally:
         if joining:
             dist.destroy_process_group()
+
+
+def share_buffers(model: torch.nn.Module) -> None:
+    """Gives all processes the main one's BatchNorm statistics, so that they test one model."""
+    for buffer in model.buffers() if world_size() > 1 else ():
+        dist.broadcast(buffer, 0)
 
 
 def on_main(action: Callable[[], None]) -> None:

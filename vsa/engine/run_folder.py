@@ -10,29 +10,18 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from vsa.config import CfgNode, read_yaml, restore_cfg
+from vsa.config import CfgNode, read_yaml
 from vsa.distributed import is_main_process
 from vsa.engine.processes import on_main
 from vsa.errors import UserError
 from vsa.files import atomic_write, writing
 from vsa.logs import log_to_file
 from vsa.modeling import Model
-from vsa.modeling.weights import FINAL_NAME, read_checkpoint, write_checkpoint
+from vsa.modeling.weights import FINAL_NAME, checkpoint_path, read_checkpoint, write_checkpoint
 
 logger = logging.getLogger(__name__)
 
 CHECKPOINTS_KEPT = 3
-# Settings that cannot change the weights, so that a resumed run may take new values for them.
-FREE_ON_RESUME = (
-    "OUTPUT_DIR",
-    "PLUGINS",
-    "MODEL.DEVICE",
-    "DATASETS.TEST",
-    "DATALOADER.NUM_WORKERS",
-    "SOLVER.CHECKPOINT_PERIOD",
-    "TEST.IMS_PER_BATCH",
-    "TEST.BOX_JITTER",
-)
 
 
 class RunFolder:
@@ -47,26 +36,28 @@ class RunFolder:
     def _periodic(self) -> list[Path]:
         return sorted(self.path.glob(f"model_{'[0-9]' * 7}.pth"), reverse=True)
 
-    def refuse_if_used(self) -> None:
-        names = ("config.yaml", "metrics.json", "results.json")
-        if self.checkpoints() or any((self.path / name).exists() for name in names):
+    def refuse_if_used(self, resume: bool) -> None:
+        if not self.checkpoints() and (self.path / "results.json").exists():
+            raise UserError(
+                f"{self.path} holds results of other weights. Choose another OUTPUT_DIR."
+            )
+        if not resume and (self.checkpoints() or (self.path / "config.yaml").exists()):
             raise UserError(
                 f"{self.path} already holds a run. Continue it with --resume, or choose another "
                 "OUTPUT_DIR."
             )
 
-    def refuse_other_weights(self, model: Model) -> None:
-        """Keeps one model's test results from replacing, or mixing with, another's."""
-        weights = Path(model.cfg.MODEL.WEIGHTS).expanduser().resolve()
+    def recorded_weights(self) -> str | None:
+        """`MODEL.WEIGHTS` in the folder's config.yaml, if it has that file."""
         config = self.path / "config.yaml"
-        if self.checkpoints():
-            own = self.path.resolve() in (weights, weights.parent)
-        else:
-            earlier = read_yaml(config).get("MODEL", {}).get("WEIGHTS") if config.exists() else None
-            own = earlier in (None, model.cfg.MODEL.WEIGHTS)
-        if not own:
+        return read_yaml(config).get("MODEL", {}).get("WEIGHTS", "") if config.exists() else None
+
+    def refuse_other_weights(self, weights: str) -> None:
+        """Keeps one model's test results from replacing, or mixing with, another's."""
+        own = str(self.final) if self.checkpoints() else self.recorded_weights()
+        if own is not None and checkpoint_path(own).resolve() != checkpoint_path(weights).resolve():
             raise UserError(
-                f"{self.path} holds the results of other weights. Choose another OUTPUT_DIR."
+                f"{self.path} is for the results of other weights. Choose another OUTPUT_DIR."
             )
 
     @contextmanager
@@ -104,8 +95,8 @@ class RunFolder:
     def save_final(self, model: Model) -> None:
         on_main(lambda: write_checkpoint(self.final, model))
 
-    def newest_checkpoint(self, cfg: CfgNode) -> dict[str, Any] | None:
-        """The newest checkpoint that opens, provided that it was trained with `cfg`."""
+    def newest_checkpoint(self) -> dict[str, Any] | None:
+        """The newest checkpoint that opens."""
         paths = self.checkpoints()
         for path in paths:
             try:
@@ -113,25 +104,8 @@ class RunFolder:
             except UserError as error:
                 logger.warning("%s Falling back to the checkpoint before it.", error)
                 continue
-            _refuse_changes(cfg, restore_cfg(checkpoint["config"], cfg.PLUGINS), path)
             logger.info("Resuming from %s.", path)
             return checkpoint
         if paths:
             raise UserError(f"No checkpoint in {self.path} opens. Choose another OUTPUT_DIR.")
         return None
-
-
-def _refuse_changes(cfg: CfgNode, stored: CfgNode, path: Path) -> None:
-    before, free = stored.flat(), FREE_ON_RESUME
-    if not (cfg.SOLVER.KEEP_BEST or cfg.SOLVER.PATIENCE):
-        free = (*free, "TEST.EVAL_PERIOD")
-    changes = [
-        f"{key} was {before.get(key)!r} and is now {value!r}"
-        for key, value in cfg.flat().items()
-        if value != before.get(key) and key not in free
-    ]
-    if changes:
-        raise UserError(
-            f"Cannot resume {path} with changed settings: {'; '.join(changes)}. Restore them, or "
-            "start a new run in another OUTPUT_DIR (MODEL.WEIGHTS carries the weights over)."
-        )

@@ -11,43 +11,43 @@ import torch
 
 from vsa.config import CfgNode, require
 from vsa.data import Dataset
-from vsa.distributed import world_size
-from vsa.engine.hooks import Checkpointer, LossWatcher, Validator
+from vsa.engine.checks import (
+    check_config,
+    check_resume,
+    check_training_config,
+    overrides_for_testing,
+)
+from vsa.engine.hooks import Checkpointer, LossWatcher, StageFinisher, Validator
 from vsa.engine.metrics import MetricsLog
-from vsa.engine.processes import on_main
+from vsa.engine.processes import on_main, share_buffers
+from vsa.engine.results import prepare_tests, run_tests
 from vsa.engine.run_folder import RunFolder
-from vsa.engine.solver import check_solver
 from vsa.engine.trainer import Trainer
 from vsa.errors import UserError
 from vsa.evaluation.evaluator import Evaluation, load_dataset
-from vsa.files import read_json, write_json
 from vsa.modeling import Model
-from vsa.modeling.model import build_model, model_class, pick_device
-from vsa.modeling.weights import load_state, read_checkpoint
-from vsa.plugins import registries
+from vsa.modeling.model import build_model, model_class
+from vsa.modeling.weights import load_state, read_checkpoint, restore_model
 
 logger = logging.getLogger(__name__)
-
-RESULTS_VERSION = 1
 
 
 def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
     """Trains, tests on `DATASETS.TEST` and returns the content of results.json."""
     cfg = check_training_config(cfg)
     folder = RunFolder(cfg.OUTPUT_DIR)
-    if not resume:
-        on_main(folder.refuse_if_used)
-    start_from = None
-    if cfg.MODEL.WEIGHTS and not folder.checkpoints():
-        start_from = _read_weights(cfg)
+    on_main(lambda: folder.refuse_if_used(resume))
+    start_from = _read_weights(cfg) if cfg.MODEL.WEIGHTS and not folder.checkpoints() else None
     with folder.claim():
-        if not resume:
-            on_main(folder.refuse_if_used)  # another run may have finished since the first look
-        resumed = folder.newest_checkpoint(cfg)
+        on_main(lambda: folder.refuse_if_used(resume))  # another run may have ended meanwhile
+        if resumed := folder.newest_checkpoint():
+            check_resume(cfg, resumed, folder.path)
+        elif resume:
+            logger.info("%s holds no checkpoint: starting a new run.", folder.path)
         if resumed and "trainer" not in resumed:
             logger.info("Training has already finished.")
-            model = _restore(cfg, resumed, folder.final)
-            return _test(model, _tests(model), folder)
+            model = restore_model(cfg, resumed, folder.final)
+            return run_tests(model, prepare_tests(model), folder, {})
         dataset = load_dataset(cfg, cfg.DATASETS.TRAIN[0])
         torch.manual_seed(cfg.SEED)
         model = build_model(cfg, model_class(cfg).read_vocabulary(cfg, dataset))
@@ -57,62 +57,33 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
             load_state(model, start_from, f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS}")
         else:
             model.initialize()
-        tests = _tests(model)  # now, so that a faulty test set cannot waste the training
+        tests = prepare_tests(model)  # now, so that a faulty test set cannot waste the training
         _fit(model, dataset, folder, resumed["trainer"] if resumed else None)
-        return _test(model, tests, folder)
+        return run_tests(model, tests, folder, {})
 
 
 def evaluate(cfg: CfgNode) -> dict[str, Any]:
     """Tests `MODEL.WEIGHTS`, or else the finished run in `OUTPUT_DIR`, on `DATASETS.TEST`."""
-    cfg = _check_config(cfg)
+    cfg = check_config(cfg)
     require(len(cfg.DATASETS.TEST) > 0, "DATASETS.TEST", "at least one dataset")
     folder = RunFolder(cfg.OUTPUT_DIR)
+    # A run that started from MODEL.WEIGHTS has that key in its config.yaml, and means its own.
+    if folder.final.exists() and cfg.MODEL.WEIGHTS in ("", folder.recorded_weights()):
+        cfg.MODEL.WEIGHTS = str(folder.final)
     if not cfg.MODEL.WEIGHTS:
-        if not folder.final.exists():
-            raise UserError(
-                f"There are no weights to evaluate: {folder.final} does not exist. "
-                "Set MODEL.WEIGHTS."
-            )
-        cfg.MODEL.WEIGHTS = str(folder.final.resolve())
-    model = _restore(cfg, _read_weights(cfg), f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS}")
-    tests = _tests(model)
+        raise UserError(
+            f"There are no weights to evaluate: {folder.final} does not exist. Set MODEL.WEIGHTS."
+        )
+    checkpoint = _read_weights(cfg)
+    overrides = overrides_for_testing(cfg, checkpoint)
+    model = restore_model(cfg, checkpoint, f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS}")
+    on_main(lambda: folder.refuse_other_weights(cfg.MODEL.WEIGHTS))
+    tests = prepare_tests(model)
     with folder.claim():
-        on_main(lambda: folder.refuse_other_weights(model))
-        if not folder.checkpoints():
+        if folder.recorded_weights() is None:
             folder.write_config(cfg)
         _calibrate(model)
-        return _test(model, tests, folder)
-
-
-def check_training_config(cfg: CfgNode) -> CfgNode:
-    """A checked copy of `cfg`. It reads no data."""
-    cfg = _check_config(cfg)
-    solver, datasets = cfg.SOLVER, cfg.DATASETS
-    check_solver(solver)
-    require(len(datasets.TRAIN) == 1, "DATASETS.TRAIN", "exactly one dataset")
-    require(len(datasets.VAL) <= 1, "DATASETS.VAL", "at most one dataset")
-    require(world_size() <= solver.IMS_PER_BATCH, "SOLVER.IMS_PER_BATCH", "one or more a process")
-    if solver.KEEP_BEST or solver.PATIENCE:
-        needed = "set for SOLVER.KEEP_BEST and SOLVER.PATIENCE"
-        require(bool(datasets.VAL), "DATASETS.VAL", needed)
-        require(cfg.TEST.EVAL_PERIOD > 0, "TEST.EVAL_PERIOD", needed)
-    return cfg
-
-
-def _check_config(cfg: CfgNode) -> CfgNode:
-    cfg = cfg.checked()
-    values = cfg.flat()
-    require(bool(cfg.OUTPUT_DIR), "OUTPUT_DIR", "a folder")
-    require(cfg.TEST.IMS_PER_BATCH > 0, "TEST.IMS_PER_BATCH", "at least 1")
-    for key in ("SEED", "TEST.EVAL_PERIOD", *(f"DATALOADER.{name}" for name in cfg.DATALOADER)):
-        require(values[key] >= 0, key, "at least 0")
-    for key in ("INPUT.BOX_JITTER", "TEST.BOX_JITTER"):
-        require(0 <= values[key] < 0.5, key, "at least 0 and below 0.5")
-    for name in (*cfg.DATASETS.TRAIN, *cfg.DATASETS.VAL, *cfg.DATASETS.TEST):
-        registries(cfg).datasets.get(name)
-    pick_device(cfg)
-    model_class(cfg).check_config(cfg)
-    return cfg
+        return run_tests(model, tests, folder, overrides)
 
 
 def _read_weights(cfg: CfgNode) -> dict[str, Any]:
@@ -122,21 +93,13 @@ def _read_weights(cfg: CfgNode) -> dict[str, Any]:
         raise UserError(f"MODEL.WEIGHTS: {error}") from error
 
 
-def _restore(cfg: CfgNode, checkpoint: dict[str, Any], source: Any) -> Model:
-    trained_as = checkpoint["config"]["MODEL"]["META_ARCHITECTURE"]
-    if trained_as != cfg.MODEL.META_ARCHITECTURE:
-        raise UserError(f"{source} holds a {trained_as}, not a {cfg.MODEL.META_ARCHITECTURE}.")
-    model = build_model(cfg, checkpoint["vocabulary"])
-    load_state(model, checkpoint, source)
-    return model
-
-
 def _fit(model: Model, dataset: Dataset, folder: RunFolder, state: dict[str, Any] | None) -> None:
     cfg = model.cfg
     stages = model.stages(dataset)
     with closing(MetricsLog(folder.path)) as metrics:
-        validators = [Validator(Evaluation(cfg, model, name), metrics) for name in cfg.DATASETS.VAL]
-        trainer = Trainer(model, stages, [LossWatcher(metrics), *validators, Checkpointer(folder)])
+        validators = [Validator(_validation(model), metrics)] if cfg.DATASETS.VAL else []
+        hooks = [LossWatcher(metrics), StageFinisher(), *validators, Checkpointer(folder)]
+        trainer = Trainer(model, stages, hooks)
         if state:
             trainer.load_state_dict(state)
         folder.write_config(cfg)
@@ -145,40 +108,21 @@ def _fit(model: Model, dataset: Dataset, folder: RunFolder, state: dict[str, Any
         trainer.train()
     for validator in validators:
         validator.restore_best(model)
-    model.eval()
+    share_buffers(model)
     with torch.no_grad():
-        model.conclude(dataset)
+        model.eval().conclude(dataset)
     _calibrate(model)
     folder.save_final(model)
 
 
+def _validation(model: Model) -> Evaluation:
+    require(bool(model.cfg.DATASETS.VAL), "DATASETS.VAL", "set, for this model's choices")
+    evaluation = Evaluation(model.cfg, model, model.cfg.DATASETS.VAL[0])
+    require(evaluation.evaluator.can_score, "DATASETS.VAL", "a dataset with answers or labels")
+    return evaluation
+
+
 def _calibrate(model: Model) -> None:
-    @cache  # most models choose nothing, and then need no validation data
-    def validation() -> Evaluation:
-        require(bool(model.cfg.DATASETS.VAL), "DATASETS.VAL", "set, for this model's choices")
-        return Evaluation(model.cfg, model, model.cfg.DATASETS.VAL[0])
-
+    validation = cache(_validation)  # most models choose nothing, and need no validation data
     with torch.no_grad():
-        model.eval().calibrate(lambda: validation().score())
-
-
-def _tests(model: Model) -> list[Evaluation]:
-    return [Evaluation(model.cfg, model, name) for name in model.cfg.DATASETS.TEST]
-
-
-def _test(model: Model, tests: list[Evaluation], folder: RunFolder) -> dict[str, Any]:
-    scores = {
-        test.dataset.name: test.run(folder.path / "predictions" / f"{test.dataset.name}.jsonl")
-        for test in tests
-    }
-    for warning in dict.fromkeys(w for entry in scores.values() for w in entry.get("warnings", ())):
-        logger.warning(warning)
-    results = {"format_version": RESULTS_VERSION, **model.summary(), "datasets": scores}
-
-    def save() -> None:
-        path = folder.path / "results.json"
-        earlier = read_json(path)["datasets"] if path.exists() else {}
-        write_json(path, results | {"datasets": earlier | scores})
-
-    on_main(save)
-    return results
+        model.eval().calibrate(lambda: validation(model).score())

@@ -56,8 +56,6 @@ class Trainer:
             for batch in track(batches, stage.name.capitalize(), len(steps)):
                 self.run_step(batch)
                 self.stage_ended = self.step == end
-                if self.stage_ended and stage.finish:
-                    stage.finish()
                 for hook in self.hooks:
                     hook.after_step(self)
                 if self.stopped:

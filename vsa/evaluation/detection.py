@@ -34,6 +34,10 @@ class DetectionEvaluator(Evaluator):
     dataset: ImageDataset
     model: DetectorModel
 
+    @property
+    def can_score(self) -> bool:
+        return self.dataset.boxes(0) is not None
+
     def process(self, batch: DetectionBatch, outputs: list[Detections]) -> list[ImageRecord]:
         return list(map(ImageRecord, batch.indices, outputs, batch.targets))
 

@@ -36,6 +36,11 @@ class Evaluator(ABC):
     def from_config(cls, cfg: CfgNode, dataset: Dataset, model: Model, feed: Feed) -> Self:
         return cls(dataset, model, feed)
 
+    @property
+    def can_score(self) -> bool:
+        """Whether the dataset has the truth that `metric` needs."""
+        return True
+
     @abstractmethod
     def process(self, batch: Any, outputs: Any) -> list[Any]:
         """Picklable records of a batch and of what `Model.predict` made of it."""
@@ -70,10 +75,7 @@ class Evaluation:
 
     def score(self) -> float:
         """The evaluator's main metric."""
-        results = self.run()
-        if self.evaluator.metric not in results:
-            raise UserError(f"{self.dataset.name} has no answers, so it cannot be DATASETS.VAL.")
-        return results[self.evaluator.metric]
+        return self.run()[self.evaluator.metric]
 
     @torch.no_grad()
     def _collect(self) -> list[Any]:

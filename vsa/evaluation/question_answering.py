@@ -31,6 +31,10 @@ class QuestionAnsweringEvaluator(Evaluator):
     model: ConceptLearner
     feed: QuestionFeed
 
+    @property
+    def can_score(self) -> bool:
+        return bool(self.feed.table.answer_texts)
+
     def process(self, batch: QuestionBatch, outputs: Pass) -> list[ImageRecord]:
         programs, concepts = batch.programs, outputs.tables.query.argmax(-1).cpu().numpy()
         records = [

@@ -1,6 +1,6 @@
 """The interfaces that plugins implement, and the models that wire them together."""
 
-from vsa.modeling.components import Encoder, Executor, Loss, Preparer, Scorer
+from vsa.modeling.components import Component, Encoder, Executor, Loss, Preparer, Scorer
 from vsa.modeling.concept_learner import ConceptLearner, Pass
 from vsa.modeling.concept_space import ConceptSpace
 from vsa.modeling.detection import Detector, DetectorModel, TrainableDetector, build_detector
@@ -9,6 +9,7 @@ from vsa.modeling.parsing import Parser, build_parser
 from vsa.modeling.weights import load_model
 
 __all__ = [
+    "Component",
     "ConceptLearner",
     "ConceptSpace",
     "Detector",

@@ -43,7 +43,18 @@ class Preparer(ABC):
         return torch.from_numpy(np.concatenate(prepared))
 
 
-class Encoder(nn.Module, ABC):
+class Component(nn.Module, ABC):
+    """What encoders, scorers, executors and losses have in common."""
+
+    # Config keys that give its weights their meaning, so that testing must not change them.
+    defining_keys: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def check_config(cls, cfg: CfgNode) -> None:
+        """Raises `UserError` for a faulty value of its keys, before any data is read."""
+
+
+class Encoder(Component):
     """Gives a feature vector to each object and each pair of objects."""
 
     # Whether `ObjectBatch.inputs` is RGB in 0..255, (M or B, 3, H, W), which a loss may alter.
@@ -63,7 +74,7 @@ class Encoder(nn.Module, ABC):
     def forward(self, objects: ObjectBatch) -> Features: ...
 
 
-class Scorer(nn.Module, ABC):
+class Scorer(Component):
     """One link of the chain `MODEL.SCORERS`. It may hold parameters and buffers."""
 
     starts_chain: ClassVar[bool] = False  # it scores from embeddings; others refine its scores
@@ -93,7 +104,7 @@ class Scorer(nn.Module, ABC):
         return {}
 
 
-class Executor(nn.Module, ABC):
+class Executor(Component):
     """Runs programs on score tables: softly in training mode, with hard choices in eval mode."""
 
     differentiable: ClassVar[bool] = True
@@ -116,7 +127,7 @@ class Executor(nn.Module, ABC):
         return []
 
 
-class Loss(nn.Module, ABC):
+class Loss(Component):
     """One entry of `MODEL.LOSSES`."""
 
     needs_pixels: ClassVar[bool] = False  # it encodes altered pixels

@@ -13,7 +13,7 @@ from vsa.config import CfgNode, require
 from vsa.data import Dataset, QuestionDataset
 from vsa.errors import UserError
 from vsa.modeling.chain import check_chain
-from vsa.modeling.components import Encoder, Executor, Loss, Scorer
+from vsa.modeling.components import Component, Encoder, Executor, Loss, Scorer
 from vsa.modeling.concept_space import ConceptSpace
 from vsa.modeling.lessons import plan_lessons
 from vsa.modeling.model import Model, Stage
@@ -72,7 +72,8 @@ class ConceptLearner(Model):
         check_chain("MODEL.SCORERS", keys.SCORERS, known.scorers, has_hierarchy=True)
         first_chain = cfg.CURRICULUM.LESSON1.SCORERS
         check_chain("CURRICULUM.LESSON1.SCORERS", first_chain, known.scorers, has_hierarchy=False)
-        known.executors.get(keys.EXECUTOR)
+        for key, value in keys.CONCEPTS.items():
+            require(value > 0, f"MODEL.CONCEPTS.{key}", "above 0")
         known.detectors.get(keys.DETECTOR)
         known.parsers.get(keys.PARSER)
         reads_pixels = known.encoders.get(keys.ENCODER).reads_pixels
@@ -82,6 +83,21 @@ class ConceptLearner(Model):
                     f"The loss {name} alters pixels, which the encoder {keys.ENCODER} does not "
                     "read. Drop it from MODEL.LOSSES, or change MODEL.ENCODER."
                 )
+        for component in _components(cfg):
+            component.check_config(cfg)
+
+    @classmethod
+    def check_training_config(cls, cfg: CfgNode) -> None:
+        executor = registries(cfg).executors.get(cfg.MODEL.EXECUTOR)
+        require(executor.differentiable, "MODEL.EXECUTOR", "differentiable for training")
+        require(len(cfg.MODEL.LOSSES) > 0, "MODEL.LOSSES", "at least one loss")
+        fraction = cfg.CURRICULUM.LESSON1.FRACTION
+        require(0 < fraction <= 1, "CURRICULUM.LESSON1.FRACTION", "above 0 and at most 1")
+
+    @classmethod
+    def defining_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
+        theirs = (key for component in _components(cfg) for key in component.defining_keys)
+        return "MODEL.ENCODER", "MODEL.SCORERS", "MODEL.CONCEPTS.", *theirs
 
     @classmethod
     def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
@@ -148,11 +164,10 @@ class ConceptLearner(Model):
 
     def feed(self, dataset: Dataset, training: bool) -> QuestionFeed:
         assert isinstance(dataset, QuestionDataset)
-        return QuestionFeed.from_config(self.cfg, dataset, self.vocabulary, self.encoder.preparer)
+        jitter, preparer = 0.0 if training else self.cfg.TEST.BOX_JITTER, self.encoder.preparer
+        return QuestionFeed.from_config(self.cfg, dataset, self.vocabulary, preparer, jitter)
 
     def stages(self, dataset: Dataset) -> list[Stage]:
-        require(self.executor.differentiable, "MODEL.EXECUTOR", "differentiable for training")
-        require(len(self.losses) > 0, "MODEL.LOSSES", "at least one loss")
         return plan_lessons(self.cfg, self.feed(dataset, training=True), self.space)
 
     def parameter_groups(self) -> list[list[nn.Parameter]]:
@@ -171,3 +186,13 @@ class ConceptLearner(Model):
         for scorer in self.chain:
             summary |= scorer.summary(self.space)
         return summary
+
+
+def _components(cfg: CfgNode) -> list[type[Component]]:
+    known, keys = registries(cfg), cfg.MODEL
+    return [
+        known.encoders.get(keys.ENCODER),
+        *map(known.scorers.get, (*cfg.CURRICULUM.LESSON1.SCORERS, *keys.SCORERS)),
+        known.executors.get(keys.EXECUTOR),
+        *map(known.losses.get, keys.LOSSES),
+    ]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
-from vsa.config import CfgNode, require
+from vsa.config import CfgNode
 from vsa.structures import IMPOSSIBLE, Features, Scores, Vocabulary
 
 
@@ -45,8 +45,6 @@ class ConceptSpace(nn.Module):
         cls, cfg: CfgNode, vocabulary: Vocabulary, object_dim: int, pair_dim: int
     ) -> Self:
         keys = cfg.MODEL.CONCEPTS
-        for name, value in keys.items():
-            require(value > 0, f"MODEL.CONCEPTS.{name}", "above 0")
         return cls(
             vocabulary, object_dim, pair_dim, keys.DIM, keys.GAMMA, keys.TAU, keys.PRIOR_SCALE
         )

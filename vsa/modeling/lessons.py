@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from vsa.config import CfgNode, require
+from vsa.config import CfgNode
 from vsa.errors import UserError
 from vsa.modeling.concept_space import ConceptSpace
 from vsa.modeling.model import Stage
@@ -17,7 +17,6 @@ logger = logging.getLogger(__name__)
 
 def plan_lessons(cfg: CfgNode, feed: QuestionFeed, space: ConceptSpace) -> list[Stage]:
     limits, table = cfg.CURRICULUM.LESSON1, feed.table
-    require(0 < limits.FRACTION <= 1, "CURRICULUM.LESSON1.FRACTION", "above 0 and at most 1")
     objects = feed.objects.counts[table.images]
     trainable = (table.answers >= 0) & (objects > 0)
     easy = trainable & (objects <= limits.MAX_OBJECTS) & (table.depths <= limits.MAX_DEPTH)

@@ -45,6 +45,15 @@ class Model(nn.Module, ABC):
         """Raises `UserError` for a config that cannot work, before any data is read."""
 
     @classmethod
+    def check_training_config(cls, cfg: CfgNode) -> None:
+        """The same, for what only training needs."""
+
+    @classmethod
+    def defining_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
+        """Keys, or their prefixes, that testing must not change even if the weights would fit."""
+        return ()
+
+    @classmethod
     def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
         """The words or class names that shape the model, in JSON's types."""
         return {}

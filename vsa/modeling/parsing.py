@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import logging
-import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from vsa.config import CfgNode
@@ -73,8 +72,12 @@ class Parser(ABC):
                 place = int(table.ids[index]), int(table.images[index])
                 yield Question(*place, table.text(index), program, table.answer(index))
 
-        key = [table.folder.name, self.vocabulary.to_dict(), self.fingerprint or uuid.uuid4().hex]
-        return QuestionTable.cached(key, lambda: (self.vocabulary, parse_each()))
+        questions: Iterable[Question] = parse_each()
+        if (identity := self.fingerprint) is None:
+            questions = list(questions)
+            identity = [str(question.program) for question in questions]
+        key = [table.folder.name, self.vocabulary.to_dict(), identity]
+        return QuestionTable.cached(key, lambda: (self.vocabulary, questions))
 
 
 class AnnotatedParser(Parser):

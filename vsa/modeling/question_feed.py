@@ -34,7 +34,7 @@ class QuestionFeed(Feed):
 
     def __init__(self, objects: ObjectStore, table: QuestionTable, vocabulary: Vocabulary) -> None:
         self.objects, self.table, self.vocabulary = objects, table, vocabulary
-        self.sources: dict[str, str] = {}  # where boxes and programs came from
+        self.sources: dict[str, Any] = {}  # where boxes and programs came from
         self.questions_per_image = 0
         self._translation = Translation(table.vocabulary, vocabulary)
         self._answer_codes = code_answers(table.answer_texts, vocabulary)
@@ -46,21 +46,29 @@ class QuestionFeed(Feed):
 
     @classmethod
     def from_config(
-        cls, cfg: CfgNode, dataset: QuestionDataset, vocabulary: Vocabulary, preparer: Preparer
+        cls,
+        cfg: CfgNode,
+        dataset: QuestionDataset,
+        vocabulary: Vocabulary,
+        preparer: Preparer,
+        jitter: float,
     ) -> QuestionFeed:
         unknown = dataset.vocabulary.missing_from(vocabulary)
-        if unknown and vocabulary.missing_from(dataset.vocabulary):
+        concepts = set(dataset.vocabulary.concepts)
+        if len(concepts.intersection(unknown)) > max(len(concepts) / 2, 1):
             raise UserError(
                 f"{dataset.name} has another vocabulary than the model, which does not know "
                 f"{', '.join(unknown)}. Use weights that were trained on these words."
             )
         parser, detector = build_parser(cfg, vocabulary, dataset), build_detector(cfg, dataset)
         table, boxes = parser.parse_all(dataset), detector.locate(dataset)
-        if cfg.TEST.BOX_JITTER and dataset.name in cfg.DATASETS.TEST:
-            rng, limit = np.random.default_rng(0), cfg.TEST.BOX_JITTER
-            boxes = [jitter_boxes(rows, rng.uniform(-limit, limit, rows.shape)) for rows in boxes]
+        if jitter:
+            rng = np.random.default_rng(0)
+            boxes = [jitter_boxes(rows, rng.uniform(-jitter, jitter, rows.shape)) for rows in boxes]
         feed = cls(ObjectStore(dataset, boxes, preparer), table, vocabulary)
-        feed.sources = {"detector": detector.name, "parser": parser.name}
+        feed.sources = {"detector": detector.name, "parser": parser.name} | (
+            {"box_jitter": jitter} if jitter else {}
+        )
         if refused := int((~feed.usable).sum()):
             words = f" (unknown words: {', '.join(unknown)})" if unknown else ""
             logger.warning(

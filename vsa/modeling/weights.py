@@ -32,10 +32,15 @@ def write_checkpoint(path: Path, model: Model, **extras: Any) -> None:
         stream.write(buffer.getbuffer())
 
 
-def read_checkpoint(name: str | Path) -> dict[str, Any]:
-    """Reads a checkpoint file, or a run folder's final one. Nothing in it can run."""
+def checkpoint_path(name: str | Path) -> Path:
+    """The file `name`, or the final checkpoint if `name` is a run folder."""
     path = local_path(name)
-    path = path / FINAL_NAME if path.is_dir() else path
+    return path / FINAL_NAME if path.is_dir() else path
+
+
+def read_checkpoint(name: str | Path) -> dict[str, Any]:
+    """The content of a checkpoint. Nothing in it can run."""
+    path = checkpoint_path(name)
     if not path.is_file():
         raise UserError(f"The checkpoint {path} does not exist.")
     try:
@@ -75,6 +80,14 @@ def load_state(model: Model, checkpoint: dict[str, Any], source: str | Path) -> 
     model.load_state_dict(theirs)
 
 
+def restore_model(cfg: CfgNode, checkpoint: dict[str, Any], source: str | Path) -> Model:
+    """The model that `cfg` describes, with the weights of `checkpoint`, in eval mode."""
+    with torch.random.fork_rng(devices=[]):  # loading a part must not shift the caller's draws
+        model = build_model(cfg, checkpoint["vocabulary"])
+    load_state(model, checkpoint, source)
+    return model.eval()
+
+
 def load_model(name: str | Path, host: CfgNode | None = None) -> Model:
     """The model in a checkpoint or run folder, built from its stored config, in eval mode.
 
@@ -83,7 +96,4 @@ def load_model(name: str | Path, host: CfgNode | None = None) -> Model:
     checkpoint = read_checkpoint(name)
     cfg = restore_cfg(checkpoint["config"], host.PLUGINS if host else ())
     cfg.MODEL.DEVICE = host.MODEL.DEVICE if host else "auto"
-    with torch.random.fork_rng(devices=[]):  # loading a part must not shift the caller's draws
-        model = build_model(cfg, checkpoint["vocabulary"])
-    load_state(model, checkpoint, name)
-    return model.eval()
+    return restore_model(cfg, checkpoint, name)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from vsa.config import CfgNode, find_config, get_cfg, read_yaml, require
 from vsa.config.values import coerce
-from vsa.engine.runs import check_training_config
+from vsa.engine.checks import check_training_config
 from vsa.errors import UserError, suggest
 from vsa.evaluation.statistics import HYPOTHESES
 

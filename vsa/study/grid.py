@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from vsa.config import CfgNode, get_cfg, read_yaml, restore_cfg
-from vsa.engine.run_folder import FREE_ON_RESUME
+from vsa.engine.checks import FREE_ON_RESUME
 from vsa.files import read_json
 from vsa.study.design import Study
 
-# A resumed run may change these two, but they do change results.
-NEUTRAL = frozenset(FREE_ON_RESUME) - {"PLUGINS", "TEST.BOX_JITTER"}
+# A resumed run may find its plugins elsewhere, but other plugins make another run.
+NEUTRAL = frozenset(FREE_ON_RESUME) - {"PLUGINS"}
 
 
 @dataclass(frozen=True)

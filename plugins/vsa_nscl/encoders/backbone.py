@@ -11,10 +11,13 @@ from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
 from vsa.config import CfgNode, require
+from vsa.data import file_stamp
 from vsa.errors import UserError
 from vsa.files import local_path
+from vsa.structures import to_device
 
 STRIDES = (4, 8, 16)
+IMAGENET_STATISTICS = torch.tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD])[..., None, None]
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,21 @@ class Backbone:
     short_side: int
 
     @classmethod
-    def from_config(cls, cfg: CfgNode) -> Self:
+    def check_config(cls, cfg: CfgNode) -> None:
         keys = cfg.NSCL.BACKBONE
         require(timm.is_model(keys.NAME), "NSCL.BACKBONE.NAME", "a timm model, such as resnet18")
         require(keys.SHORT_SIDE >= 32, "NSCL.BACKBONE.SHORT_SIDE", "at least 32")
-        return cls(keys.NAME, keys.PRETRAINED, keys.WEIGHTS, keys.SHORT_SIDE)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> Self:
+        keys = cfg.NSCL.BACKBONE
+        return cls(keys.NAME, keys.PRETRAINED or bool(keys.WEIGHTS), keys.WEIGHTS, keys.SHORT_SIDE)
+
+    @property
+    def cache_key(self) -> list[object]:
+        file = local_path(self.weights)
+        stamp = file_stamp(file) if file.is_file() else self.weights
+        return [self.name, self.pretrained, stamp, self.short_side]
 
     def build(self, load: bool) -> nn.Module:
         """A network that gives one map for each of `STRIDES`; with `load`, pretrained if asked."""
@@ -48,9 +61,9 @@ class Backbone:
                 "a file and set NSCL.BACKBONE.WEIGHTS, or set NSCL.BACKBONE.PRETRAINED false."
             ) from error
 
-    def resize(self, image: np.ndarray) -> np.ndarray:
-        """(H, W, 3) -> (3, h, w) uint8."""
-        height, width = image.shape[:2]
+    def resize(self, image: np.ndarray, like: tuple[int, int] | None = None) -> np.ndarray:
+        """(H, W, 3) -> (3, h, w) uint8, in its own proportions or in those of `like`."""
+        height, width = like or image.shape[:2]
         scale = self.short_side / min(height, width)
         size = round(width * scale), round(height * scale)
         resized = Image.fromarray(image).resize(size, Image.Resampling.BILINEAR)
@@ -59,6 +72,5 @@ class Backbone:
 
 def normalize_pixels(images: Tensor) -> Tensor:
     """(B, 3, H, W) in 0..255 -> as ImageNet models take them."""
-    images = images.float()
-    mean, std = images.new_tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD])[..., None, None]
+    mean, std = to_device(IMAGENET_STATISTICS, images.device)
     return ((images / 255 - mean) / std).contiguous(memory_format=torch.channels_last)

@@ -66,14 +66,17 @@ class Tint(nn.Module):
 
 class CropCnn(Encoder):
     object_dim, pair_dim = OBJECT_DIM, PAIR_DIM
+    defining_keys = ("NSCL.CROP_CNN.SIZE",)
 
-    def __init__(self, size: int, widths: Sequence[int], jitter: float) -> None:
+    def __init__(
+        self, size: int, widths: Sequence[int], jitter: float, mirror: bool = True
+    ) -> None:
         super().__init__()
-        self.size, self.jitter = size, jitter
+        self.size, self.jitter, self.mirror = size, jitter, mirror
         self.preparer = Patches(round(size * (1 + 2 * PATCH_MARGIN) / (1 + 2 * CROP_MARGIN)))
         layers: list[nn.Module] = []
         side = size
-        for before, after in pairwise((6, *widths)):  # RGB, shading and the occlusion mask
+        for before, after in pairwise((6, *widths)):  # `describe_pixels`, and the occlusion mask
             stride = 2 if side > SMALLEST_MAP else 1
             side = -(-side // stride)
             convolution = nn.Conv2d(before, after, 3, stride, padding=1, bias=False)
@@ -83,11 +86,15 @@ class CropCnn(Encoder):
         self.head = GeometryHead(widths[-1] * side * side + TINT_DIM)
 
     @classmethod
-    def from_config(cls, cfg: CfgNode) -> Self:
+    def check_config(cls, cfg: CfgNode) -> None:
         keys = cfg.NSCL.CROP_CNN
         require(keys.SIZE >= 8, "NSCL.CROP_CNN.SIZE", "at least 8")
         require(min(keys.WIDTHS, default=0) > 0, "NSCL.CROP_CNN.WIDTHS", "positive numbers")
-        return cls(keys.SIZE, keys.WIDTHS, cfg.INPUT.BOX_JITTER)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> Self:
+        keys = cfg.NSCL.CROP_CNN
+        return cls(keys.SIZE, keys.WIDTHS, cfg.INPUT.BOX_JITTER, keys.MIRROR)
 
     def forward(self, objects: ObjectBatch) -> Features:
         boxes = objects.boxes
@@ -97,9 +104,9 @@ class CropCnn(Encoder):
         hidden = occlusion_masks(objects, boxes, self.size)
         seen = describe_pixels(pixels) * (1 - hidden / 2)
         crops = torch.cat([seen, hidden], dim=1)
-        if self.training:
+        if self.training and self.mirror:
             mirrored = objects.uniform("mirror", 1)[..., None, None] < 0.5
-            crops = crops.where(mirrored, mirror(crops))
+            crops = crops.where(mirrored, mirror_crops(crops))
         maps = self.convolutions(crops.contiguous(memory_format=torch.channels_last))
         appearance = [maps.permute(0, 2, 3, 1).flatten(1), self.tint(seen[:, :3], hidden)]
         return self.head(objects, torch.cat(appearance, dim=1), boxes)
@@ -107,7 +114,9 @@ class CropCnn(Encoder):
     def crop(self, patches: Tensor, shifts: Tensor) -> Tensor:
         """(M, 3, size, size) the shifted boxes with their margin."""
         # In the patch's coordinates, -1 to 1, the box's edges lie at ±1 / (1 + 2 PATCH_MARGIN).
-        edges = (2 * shifts + shifts.new_tensor([-1, -1, 1, 1])) / (1 + 2 * PATCH_MARGIN)
+        edges = torch.cat([2 * shifts[:, :2] - 1, 2 * shifts[:, 2:] + 1], dim=1) / (
+            1 + 2 * PATCH_MARGIN
+        )
         x, y = cell_centers(edges, self.size).unbind(1)
         grid = torch.stack(torch.broadcast_tensors(x[:, None], y[:, :, None]), dim=-1)
         return grid_sample(patches, grid, padding_mode="border", align_corners=False)
@@ -133,9 +142,11 @@ def describe_pixels(pixels: Tensor) -> Tensor:
     return torch.stack([2 * brightness, *hues, *slopes], dim=1)
 
 
-def mirror(crops: Tensor) -> Tensor:
+def mirror_crops(crops: Tensor) -> Tensor:
     """Left and right exchanged, which also turns the slope along x around."""
-    return crops.flip(3) * crops.new_tensor([1, 1, 1, -1, 1, 1])[:, None, None]
+    mirrored = crops.flip(3)
+    mirrored[:, 3].neg_()
+    return mirrored
 
 
 def occlusion_masks(objects: ObjectBatch, boxes: Tensor, size: int) -> Tensor:

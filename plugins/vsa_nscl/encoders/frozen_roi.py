@@ -1,6 +1,5 @@
 """Pretrained features, computed once and cached, under a small trained head."""
 
-from dataclasses import astuple
 from functools import cache
 from typing import Self
 
@@ -31,7 +30,7 @@ class RoiFeatures(Preparer):
 
     def __init__(self, backbone: Backbone, views: int, jitter: float) -> None:
         self.backbone, self.views, self.jitter = backbone, views, jitter
-        self.cache_key = ["roi features", astuple(backbone), views, jitter, GRID]
+        self.cache_key = ["roi features", backbone.cache_key, views, jitter, GRID]
 
     @torch.no_grad()
     def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
@@ -52,6 +51,7 @@ class RoiFeatures(Preparer):
 
 class FrozenRoi(Encoder):
     reads_pixels = False
+    defining_keys = ("NSCL.BACKBONE.NAME", "NSCL.BACKBONE.PRETRAINED")
     object_dim, pair_dim = OBJECT_DIM, PAIR_DIM
 
     def __init__(self, backbone: Backbone, views: int, jitter: float) -> None:
@@ -64,10 +64,13 @@ class FrozenRoi(Encoder):
         self.head = GeometryHead(GRID * GRID * REDUCED_CHANNELS)
 
     @classmethod
+    def check_config(cls, cfg: CfgNode) -> None:
+        Backbone.check_config(cfg)
+        require(cfg.NSCL.FROZEN_ROI.VIEWS > 0, "NSCL.FROZEN_ROI.VIEWS", "at least 1")
+
+    @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
-        views = cfg.NSCL.FROZEN_ROI.VIEWS
-        require(views > 0, "NSCL.FROZEN_ROI.VIEWS", "at least 1")
-        return cls(Backbone.from_config(cfg), views, cfg.INPUT.BOX_JITTER)
+        return cls(Backbone.from_config(cfg), cfg.NSCL.FROZEN_ROI.VIEWS, cfg.INPUT.BOX_JITTER)
 
     def forward(self, objects: ObjectBatch) -> Features:
         cached, boxes = objects.inputs, objects.boxes

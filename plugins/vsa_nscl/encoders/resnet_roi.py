@@ -5,17 +5,18 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import adaptive_avg_pool2d, interpolate, normalize
+from torch.nn.functional import adaptive_avg_pool2d, normalize
 from torchvision.ops import roi_align
 
 from vsa.config import CfgNode
 from vsa.modeling import Encoder, Preparer
-from vsa.structures import Features, ObjectBatch
+from vsa.structures import Features, ObjectBatch, to_device
 from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
 from vsa_nscl.encoders.geometry import training_boxes
 
 GRID = 7  # cells along each side of a pooled region
 DIM = 256
+PROPORTIONS = (2, 3)  # height to width, as in CLEVR
 
 
 class WholeImages(Preparer):
@@ -23,15 +24,8 @@ class WholeImages(Preparer):
         self.backbone = backbone
 
     def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-        return self.backbone.resize(image)
-
-    def collate(self, prepared: list[np.ndarray]) -> Tensor:
-        """(B, 3, H, W). Boxes are shares of the image, so an odd shape is stretched to fit."""
-        size = prepared[0].shape[1:]
-        images = [torch.from_numpy(image)[None] for image in prepared]
-        return torch.cat(
-            [i if i.shape[2:] == size else interpolate(i, size, mode="bilinear") for i in images]
-        )
+        """(1, 3, H, W). Boxes are shares of the image, so any shape can be stretched to one."""
+        return self.backbone.resize(image, like=PROPORTIONS)[None]
 
 
 def coverage(boxes: Tensor, regions: Tensor) -> Tensor:
@@ -61,7 +55,7 @@ def ordered_pairs(objects: ObjectBatch) -> Tensor:
     """(2, P) positions among the M objects of every i and j != i that share an image."""
     image = np.arange(len(objects.counts)).repeat(objects.counts)
     together = (image[:, None] == image) & ~np.eye(len(image), dtype=bool)
-    return torch.from_numpy(np.stack(together.nonzero())).to(objects.boxes.device)
+    return to_device(torch.from_numpy(np.stack(together.nonzero())), objects.boxes.device)
 
 
 class ResnetRoi(Encoder):
@@ -82,6 +76,10 @@ class ResnetRoi(Encoder):
         self.pair_fuse_objects = nn.Linear(DIM, 2 * DIM, bias=False)
         self.pair_fuse_region = nn.Linear(3 * DIM // 2, DIM)
         self.pair_output = nn.Linear(GRID * GRID * DIM, DIM)
+
+    @classmethod
+    def check_config(cls, cfg: CfgNode) -> None:
+        Backbone.check_config(cfg)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:

@@ -8,7 +8,7 @@ import torch
 
 from vsa.cli import main
 from vsa.data import build_dataset
-from vsa.engine.runs import check_training_config
+from vsa.engine.checks import check_training_config
 from vsa.modeling import load_model
 from vsa.study.design import read_study
 

@@ -27,6 +27,7 @@ def test_features_do_not_depend_on_the_other_images_of_a_batch(name):
     cfg = vsa.get_cfg(None, SMALL_BACKBONE)
     encoder = registries(cfg).encoders.get(name).from_config(cfg).eval()
     images = list(np.random.default_rng(0).integers(256, size=(3, 40, 60, 3), dtype=np.uint8))
+    images[0] = np.concatenate([images[0]] * 2)  # of another shape
     boxes = np.array([[0, 0, 20, 20], [30, 10, 60, 40], [5, 5, 6, 30]], np.float32)
     with torch.no_grad():
         together = encode(encoder, images, [boxes, boxes[:0], boxes[:2]])

@@ -13,7 +13,9 @@ def build(*overrides):
     """A shortcut whose h is the identity, so that it takes red (1, 0) for a cube (1, 0)."""
     space = plane_space()
     settings = ["SHORTCUT.HIDDEN_DIM", 2, "DATASETS.VAL", "rendered_devA", *overrides]
-    scorer = ShortcutScorer.from_config(get_cfg(None, settings), space)
+    cfg = get_cfg(None, settings)
+    ShortcutScorer.check_config(cfg)
+    scorer = ShortcutScorer.from_config(cfg, space)
     for layer in scorer.shortcuts[0].h[::2]:
         layer.weight.data, layer.bias.data = torch.eye(2), torch.zeros(2)
     return scorer, space
@@ -51,6 +53,9 @@ def test_the_largest_strength_within_the_tolerance_is_chosen():
     assert scorer.strength == 0.5
     scorer.calibrate(pytest.fail)  # the same settings need no second search
     assert scorer.strength == 0.5
+    scorer.observe(step=None)  # but further training does
+    scorer.calibrate(lambda: 99)
+    assert scorer.strength == 1
 
 
 @pytest.mark.parametrize("fit", ["answers", "predictions"])

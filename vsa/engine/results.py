@@ -1,0 +1,53 @@
+"""Tests a trained model and keeps results.json, where no figure is replaced by an unlike one."""
+
+import logging
+from typing import Any
+
+from vsa.engine.processes import on_main
+from vsa.engine.run_folder import RunFolder
+from vsa.errors import UserError
+from vsa.evaluation import Evaluation
+from vsa.files import read_json, write_json
+from vsa.modeling import Model
+
+logger = logging.getLogger(__name__)
+
+RESULTS_VERSION = 1
+
+
+def prepare_tests(model: Model) -> list[Evaluation]:
+    return [Evaluation(model.cfg, model, name) for name in model.cfg.DATASETS.TEST]
+
+
+def run_tests(
+    model: Model, tests: list[Evaluation], folder: RunFolder, overrides: dict[str, Any]
+) -> dict[str, Any]:
+    """The results. `overrides` are the settings that differ from those of training."""
+    path = folder.path / "results.json"
+    earlier = read_json(path) if path.exists() else {"datasets": {}}
+    for name in model.cfg.DATASETS.TEST:
+        if name in earlier["datasets"]:
+            _refuse_to_replace(
+                name, earlier["datasets"][name].get("overrides", {}), overrides, folder
+            )
+    scores = {}
+    for test in tests:
+        entry = test.run(folder.path / "predictions" / f"{test.dataset.name}.jsonl")
+        scores[test.dataset.name] = entry | ({"overrides": overrides} if overrides else {})
+    for warning in dict.fromkeys(w for entry in scores.values() for w in entry.get("warnings", ())):
+        logger.warning(warning)
+    results = {"format_version": RESULTS_VERSION, **model.summary(), "datasets": scores}
+    on_main(
+        lambda: write_json(path, results | earlier | {"datasets": earlier["datasets"] | scores})
+    )
+    return results
+
+
+def _refuse_to_replace(
+    dataset: str, before: dict[str, Any], now: dict[str, Any], folder: RunFolder
+) -> None:
+    if keys := sorted(key for key in before | now if before.get(key) != now.get(key)):
+        raise UserError(
+            f"{folder.path} holds results on {dataset} that were measured with another "
+            f"{', '.join(keys)}. To keep them, choose another OUTPUT_DIR, with MODEL.WEIGHTS."
+        )
