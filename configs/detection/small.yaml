@@ -7,8 +7,8 @@ DETECTRON2:
   COLOR_JITTER: 0.4
   OPTIONS:
     - MODEL.RETINANET.NMS_THRESH_TEST 0.45
-    - INPUT.MIN_SIZE_TEST 160
-    # Crops of 0.8 of each side, so a short side of 128 is the scale of the test.
+    - INPUT.MIN_SIZE_TEST 176
+    # Crops take 0.8 of each side, so these sizes equal 140 to 180 for a whole image.
     - INPUT.CROP.ENABLED True
     - INPUT.CROP.TYPE relative
     - INPUT.CROP.SIZE [0.8, 0.8]

@@ -26,7 +26,7 @@ def register_config(cfg: CfgNode) -> None:
     # A `.pth` or `.pkl` in Detectron2's own format, in place of that config's `MODEL.WEIGHTS`.
     cfg.DETECTRON2.WEIGHTS = ""
     # Detections that score less are not taken for objects.
-    cfg.DETECTRON2.MIN_SCORE = 0.4
+    cfg.DETECTRON2.MIN_SCORE = 0.45
     # In training, how far brightness, contrast, saturation and noise vary, from 0 to 1.
     # Above 0 the colour channels are also shuffled, so leave it where colour tells the class.
     cfg.DETECTRON2.COLOR_JITTER = 0.0
