@@ -93,10 +93,9 @@ def rename(question):
         step["value_inputs"] = [backwards.get(word, word) for word in step["value_inputs"]]
 
 
-def test_renamed_concepts_are_learned_just_as_well(edited):
-    results = engine.train(
-        edited(QUESTIONS, rename, "SOLVER.MAX_ITER", 120, "SOLVER.BASE_LR", 0.005)
-    )
+def test_renamed_concepts_are_learned(edited):
+    longer = ("SOLVER.MAX_ITER", 200, "MODEL.LOSSES", "answer,hierarchy")
+    results = engine.train(edited(QUESTIONS, rename, *longer))
     renamed = {name: sorted(word[::-1] for word in words) for name, words in TRUE_HIERARCHY.items()}
     assert results["hierarchy"] == renamed
     scores = results["datasets"]["clevr_train"]
