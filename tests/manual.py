@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,9 @@ from vsa.cli import main
 from vsa.plugins import load_plugins
 
 SHELLS = ("bash", "sh", "shell", "console", "")
+OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
+HAS_DETECTRON2 = find_spec("detectron2") is not None
+NEEDS_DETECTRON2 = {"ask", "files/detector.yaml", "MODEL.DETECTOR_WEIGHTS"}
 REDUCED = {key: value for key, value in TINY.items() if key != "DATASETS.TEST"}
 
 
@@ -40,16 +44,17 @@ def named_files(page):
 
 def pip_install(source, target):
     """Installs `source` alone into the folder `target`, and never into the environment."""
-    flags = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
     subprocess.run(
-        [sys.executable, "-m", "pip", "install", *flags, "--target", target, source], check=True
+        [sys.executable, "-m", "pip", "install", *OFFLINE, "--target", target, source], check=True
     )
 
 
 @contextmanager
-def reader(folder):
+def reader(folder, reports=False):
     """A `Reader` in `folder`. What it installs and imports is forgotten afterwards."""
     with pytest.MonkeyPatch.context() as patch:
+        if not reports:  # a report takes longer than a reduced run
+            patch.setattr("vsa.api.runs.write_report", lambda *arguments: "no report")
         patch.chdir(folder)
         patch.syspath_prepend(folder / "site")
         shutil.copytree(ROOT / "examples", folder / "examples")
@@ -75,12 +80,19 @@ class Reader:
                     self.run(command)
 
     def run(self, command):
-        match command:
+        match [command[0].removeprefix(".venv/bin/"), *command[1:]]:
+            case ["make", "test"]:
+                assert recipe("test") == [[".venv/bin/python", "-m", "pytest"]]  # which is running
+            case ["make", target]:
+                for line in recipe(target):
+                    self.run(line)
+            case ["python", "tools/train_net.py", *arguments]:
+                with pytest.raises(SystemExit, match=r"^0$"):
+                    run_script("tools/train_net.py", *reduced(arguments))
+            case ["vsa", *arguments] if NEEDS_DETECTRON2 & {*arguments} and not HAS_DETECTRON2:
+                pass
             case ["vsa", "train", *arguments]:
-                reduced = [
-                    str(p) for pair in REDUCED.items() if pair[0] not in arguments for p in pair
-                ]
-                assert main(["train", *arguments, *reduced]) == 0, command
+                assert main(["train", *reduced(arguments)]) == 0, command
             case ["vsa", *arguments]:
                 assert main(arguments) == 0, command
             case ["pip", "install", source]:
@@ -93,12 +105,24 @@ class Reader:
                     [sys.executable, "-m", "pytest", *arguments], env=environment, check=True
                 )
             case ["python", "examples/flat_shapes.py", *arguments]:
-                write_flat_shapes(*arguments, "--scenes", 60)
+                run_script("examples/flat_shapes.py", *arguments, "--scenes", 60)
             case _:
                 pytest.fail(f"No test can run `{shlex.join(command)}`. Teach tests/manual.py.")
 
 
-def write_flat_shapes(*arguments):
+def reduced(arguments):
+    """`arguments`, and the sizes that they do not set themselves."""
+    sizes = [pair for pair in REDUCED.items() if pair[0] not in arguments]
+    return [*arguments, *(str(part) for pair in sizes for part in pair)]
+
+
+def recipe(target):
+    """The commands that `make` would run, once the environment is set up."""
+    ask = ["make", "--dry-run", "--no-print-directory", "--old-file=.venv/.ready", target]
+    return commands(subprocess.check_output(ask, cwd=ROOT, text=True))
+
+
+def run_script(script, *arguments):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "argv", ["flat_shapes.py", *map(str, arguments)])
-        runpy.run_path(str(ROOT / "examples/flat_shapes.py"), run_name="__main__")
+        patch.setattr(sys, "argv", [script, *map(str, arguments)])
+        runpy.run_path(str(ROOT / script), run_name="__main__")

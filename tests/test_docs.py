@@ -1,5 +1,6 @@
 """The manual agrees with the code. The tutorials are followed in tests/plugins/."""
 
+import json
 import re
 import runpy
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import vsa
-from manual import SHELLS, code_blocks, commands, named_files
+from manual import SHELLS, code_blocks, commands, named_files, reader
 from support import ROOT
 from vsa.cli import build_parser
 from vsa.config import find_config
@@ -79,12 +80,24 @@ def test_commands_parse_with_their_configs_and_keys(page, tmp_path, monkeypatch)
     parser = build_parser()
     for language, text in code_blocks(page):
         for command, *words in commands(text) if language in SHELLS else ():
+            if words[:1] == ["tools/train_net.py"]:
+                command, words[0] = "vsa", "train"
             if Path(command).name == "vsa":
                 arguments, rest = parser.parse_known_args(words)
                 config = getattr(arguments, "config_file", None)
-                if config and config.startswith("my_") and not Path(config).exists():
-                    continue  # stands for a file of the reader's
+                if any(w.startswith("my_") for w in words) or str(config).startswith("output/"):
+                    continue  # it needs a file of the reader's own
                 if words[0] == "study":  # its file and keys are a study's, not a config's
                     find_config(config)
                 else:
                     vsa.get_cfg(config, [*getattr(arguments, "overrides", ()), *rest])
+
+
+def test_the_commands_of_the_readme_run(tmp_path):
+    with reader(tmp_path, reports=True) as user:
+        user.follow("README.md")
+    runs = list(tmp_path.glob("output/*"))
+    assert tmp_path / "output/quickstart" in runs
+    for run in runs:
+        assert json.loads((run / "results.json").read_text())["datasets"]
+        assert (run / "report.html").is_file()

@@ -7,17 +7,16 @@ import subprocess
 import sys
 import sysconfig
 import venv
-from importlib.util import find_spec
 
 import pytest
 from PIL import Image
 
+from manual import HAS_DETECTRON2, OFFLINE
 from support import ROOT, tiny_cfg, tiny_overrides
 from vsa.data import build_dataset
 
 pytestmark = pytest.mark.acceptance
 
-OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
 PACKAGES = {
     "vsa",
     "vsa_configs",
@@ -101,7 +100,7 @@ def test_the_quickstart_finds_its_config_grammar_and_templates(installed):
     assert (installed / "idea/src/vsa_idea/scorer.py").is_file()
 
 
-@pytest.mark.skipif(find_spec("detectron2") is None, reason="Detectron2 is not installed")
+@pytest.mark.skipif(not HAS_DETECTRON2, reason="Detectron2 is not installed")
 def test_the_shipped_weights_answer_a_question(installed):
     scenes = build_dataset(tiny_cfg("unused", "CLEVR.RENDERED.IMAGE_WIDTH", 480), "rendered_dev")
     Image.fromarray(scenes.image(0)).save(installed / "scene.png")

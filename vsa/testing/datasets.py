@@ -23,7 +23,7 @@ def check_dataset(name: str, cfg: CfgNode | None = None) -> None:
         for evaluator in dataset.evaluators.values():
             expect(evaluator in registries(cfg).evaluators, f"{evaluator} must be an evaluator")
         expect_json(dataset.describe(), "describe")
-        copies = [dataset, rebuilt, _through_pickle(dataset)]
+        copies: list[Any] = [dataset, rebuilt, _through_pickle(dataset)]
         indices = np.unique(np.linspace(0, len(dataset) - 1, SAMPLES).astype(int)).tolist()
         if isinstance(dataset, ImageDataset):
             _check_images(dataset, copies, indices)
@@ -32,7 +32,7 @@ def check_dataset(name: str, cfg: CfgNode | None = None) -> None:
         if isinstance(dataset, Feed):
             first, *others = (
                 copy.collate([copy.sample(i, np.random.default_rng(i)) for i in indices])
-                for copy in [dataset, *copies]
+                for copy in [copies[0], *copies]
             )
             same = all(alike(first, other) for other in others)
             expect(same, "sample must take all its randomness from rng")

@@ -23,7 +23,7 @@ from vsa.testing.expectations import (
 
 # Height, width and boxes. Each box is further from the origin than it is wide, so that a detector
 # that gives widths in place of right edges is caught.
-PICTURES = (
+PICTURES: tuple[tuple[int, int, list[list[int]]], ...] = (
     (96, 128, [[40, 30, 60, 50], [80, 55, 110, 85]]),
     (120, 90, [[45, 60, 75, 100]]),
     (64, 64, []),

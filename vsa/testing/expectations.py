@@ -1,7 +1,7 @@
 """What the checks share. Nothing here uses `assert`, which `python -O` would remove."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -32,7 +32,7 @@ def expect_loss(value: Any, subject: str) -> None:
     expect(value.isfinite(), f"{subject} must be finite")
 
 
-def expect_gradients(value: Tensor, inputs: list[Tensor], subject: str, target: str) -> None:
+def expect_gradients(value: Tensor, inputs: Sequence[Tensor], subject: str, target: str) -> None:
     """`value`, a scalar, has finite gradients in `inputs`, and not all are zero."""
     gradients = []
     if value.requires_grad:

@@ -5,8 +5,7 @@ import json
 import pytest
 
 import vsa
-from manual import reader, write_flat_shapes
-from support import ROOT
+from manual import HAS_DETECTRON2, reader, run_script
 from vsa.data import build_dataset
 from vsa.modeling import build_parser
 from vsa.structures import normalize_answer
@@ -55,27 +54,16 @@ def test_the_parsed_questions_give_the_written_answers_on_the_labels(folder):
         assert normalize_answer(answer) == question.answer, question
 
 
-def test_a_detector_stands_in_for_missing_boxes(folder, tmp_path):
-    cfg = config(
-        folder,
-        *("PLUGINS", ROOT / "examples/four_components.py", "MODEL.DETECTOR", "blobs"),
-        *(
-            "FILES.TEST.BOXES",
-            "",
-            "MODEL.WEIGHTS",
-            folder / "output/shapes",
-            "OUTPUT_DIR",
-            tmp_path,
-        ),
-        *("NSCL.CROP_CNN.SIZE", 8, "NSCL.CROP_CNN.WIDTHS", [8]),
-    )
-    results = vsa.evaluate(cfg)["datasets"]["files_test"]
-    assert results["detector"] == "blobs" and "accuracy" in results
+@pytest.mark.skipif(not HAS_DETECTRON2, reason="Detectron2 is not installed")
+def test_a_detector_stands_in_for_missing_boxes(folder):
+    results = json.loads((folder / "output/detected/results.json").read_text())
+    assert results["datasets"]["files_test"]["detector"] == "detectron2"
 
 
 @pytest.mark.acceptance
 def test_the_full_run_reaches_97_percent(tmp_path):
-    write_flat_shapes(tmp_path / "data/shapes")
+    run_script("examples/flat_shapes.py", tmp_path / "data/shapes")
     results = vsa.train(config(tmp_path, "OUTPUT_DIR", tmp_path / "run"))
     assert results["hierarchy"] == HIERARCHY
     assert results["datasets"]["files_test"]["accuracy"] >= 97
+    assert "striped" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
