@@ -59,8 +59,9 @@ class FrozenRoi(Encoder):
         self.preparer, self.jitter = RoiFeatures(backbone, views, jitter), jitter
         with torch.device("meta"):
             channels = sum(backbone.build(load=False).feature_info.channels())
-        self.norm = nn.BatchNorm1d(channels)
-        self.reduce = nn.Linear(channels, REDUCED_CHANNELS)  # a 1x1 convolution
+        # A plain 1x1 convolution. With BatchNorm and a ReLU, the head learns to read shape from
+        # colour far more readily.
+        self.reduce = nn.Linear(channels, REDUCED_CHANNELS)
         self.head = GeometryHead(GRID * GRID * REDUCED_CHANNELS)
 
     @classmethod
@@ -79,5 +80,4 @@ class FrozenRoi(Encoder):
             views = (objects.uniform("view", 1)[:, 0] * cached.shape[1]).long()
             cells = cached[torch.arange(len(cached), device=cached.device), views]
             boxes = training_boxes(objects, self.jitter)
-        reduced = self.reduce(self.norm(cells.flatten(0, 1).float())).relu()
-        return self.head(objects, reduced.unflatten(0, cells.shape[:2]).flatten(1), boxes)
+        return self.head(objects, self.reduce(cells.float()).flatten(1), boxes)
