@@ -53,6 +53,11 @@ def test_an_outside_dataset_detector_executor_and_loss_train_together(output):
     assert any("indecision" in key for key in logged(output / "tiles"))
 
 
+def test_a_run_with_one_attribute_and_no_relation_has_a_report(output):
+    assert main(["report", "output/tiles", "PLUGINS", "examples/four_components.py"]) == 0
+    assert "amber" in (output / "tiles/report.html").read_text(encoding="utf-8")
+
+
 def test_the_example_components_keep_their_contracts(output):
     cfg = vsa.get_cfg(overrides=["PLUGINS", "examples/four_components.py"])
     testing.check_dataset("tiles_train", cfg)

@@ -45,7 +45,7 @@ class Table:
 
     def numeric(self) -> list[bool]:
         """Whether each column holds figures, which are set flush right."""
-        columns = list(zip(*self.texts(), strict=True))[1:]
+        columns = list(zip(*self.texts(), strict=True))[1:] or [()] * len(self.header)
         return [False, *(any(re.match(r"\(?-?\d", text) for text in texts) for texts in columns)]
 
 

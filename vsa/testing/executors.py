@@ -29,8 +29,10 @@ def check_executor(name: str, cfg: CfgNode | None = None) -> None:
     programs, images, truths = zip(*asked, strict=True)
     batch = ProgramBatch.compile(programs, images, VOCABULARY)
     with seeded(cfg) as cfg:
-        executor = registries(cfg).executors.get(name).from_config(cfg)
-        expect(isinstance(executor, Executor), "an executor must subclass vsa.modeling.Executor")
+        kind = registries(cfg).executors.get(name)
+        expect(issubclass(kind, Executor), "an executor must subclass vsa.modeling.Executor")
+        kind.check_config(cfg)
+        executor = kind.from_config(cfg)
         tables = _certain_tables(scenes)
         answers = _run(executor.eval(), batch, tables).spell(batch.answer_types, VOCABULARY)
         for program, image, found, truth in zip(programs, images, answers, truths, strict=True):

@@ -21,15 +21,17 @@ def check_loss(name: str, cfg: CfgNode | None = None, words: Vocabulary = VOCABU
     Give `words` if it needs particular attribute names.
     """
     with seeded(cfg) as cfg:
+        kind = registries(cfg).losses.get(name)
+        expect(issubclass(kind, Loss), "a loss must subclass vsa.modeling.Loss")
+        kind.check_config(cfg)
         for exclusive in (False, True):
-            _check(name, cfg, words, exclusive)
+            _check(kind, cfg, words, exclusive)
 
 
-def _check(name: str, cfg: CfgNode, words: Vocabulary, exclusive: bool) -> None:
+def _check(kind: type[Loss], cfg: CfgNode, words: Vocabulary, exclusive: bool) -> None:
     space = toy_space(cfg, words)
     learner = toy_learner(cfg, space, [ToyScorer(exclusive)])
-    loss = registries(cfg).losses.get(name).from_config(cfg, space)
-    expect(isinstance(loss, Loss), "a loss must subclass vsa.modeling.Loss")
+    loss = kind.from_config(cfg, space)
 
     def measure(batch: QuestionBatch, subject: str = "the loss") -> Tensor:
         step = learner.predict(batch)

@@ -33,6 +33,7 @@ def check_scorer(name: str, cfg: CfgNode | None = None, words: Vocabulary = VOCA
     with seeded(cfg) as cfg:
         kind = registries(cfg).scorers.get(name)
         expect(issubclass(kind, Scorer), "a scorer must subclass vsa.modeling.Scorer")
+        kind.check_config(cfg)
         takes = {False: not kind.needs_exclusive, True: not kind.makes_exclusive}
         before = [[ToyScorer(exclusive)] for exclusive in takes if takes[exclusive]]
         expect(before, "a scorer cannot both need exclusive scores and make them")
