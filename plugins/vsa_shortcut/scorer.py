@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -28,7 +28,8 @@ class ShortcutScorer(Scorer):
 
     def __init__(self, shortcuts: Sequence[Shortcut], cfg: CfgNode, answer_loss: Loss) -> None:
         super().__init__()
-        self.shortcuts, self.answer_loss = nn.ModuleList(shortcuts), answer_loss
+        self.shortcuts = cast(Sequence[Shortcut], nn.ModuleList(shortcuts))
+        self.answer_loss = answer_loss
         self.keys, self.validation_sets = cfg.SHORTCUT, list(cfg.DATASETS.VAL)
         self.chosen: dict[str, Any] = {}  # a strength, and the settings it was chosen under
 
@@ -143,5 +144,5 @@ FITS = {
 
 def _detached(scores: Scores) -> Scores:
     """The stop-gradient of Figure 4."""
-    values = {field.name: getattr(scores, field.name) for field in fields(scores)}
-    return Scores(**{k: v.detach() if isinstance(v, Tensor) else v for k, v in values.items()})
+    tensors: dict[str, Any] = {k: v.detach() for k, v in vars(scores).items() if torch.is_tensor(v)}
+    return replace(scores, **tensors)

@@ -40,7 +40,7 @@ def shuffled_draws(
     size: int, batch_size: int, seed: int, first_step: int, steps: range
 ) -> Iterator[Draw]:
     """Walks through shuffled epochs. The step fixes the position, so there is none to save."""
-    epoch, order = -1, np.empty(0)
+    epoch, order = -1, np.arange(0)
     for step in steps:
         batch = []
         start = (step - first_step) * batch_size

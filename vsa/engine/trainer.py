@@ -70,7 +70,7 @@ class Trainer:
         self.optimizer.zero_grad()
         with autocast(solver, device):
             losses = self._forward(to_device(batch, device))
-        sum(losses.values()).backward()
+        torch.stack([loss.float() for loss in losses.values()]).sum().backward()
         if solver.CLIP_NORM:
             for parameters in self._groups:
                 nn.utils.clip_grad_norm_(parameters, solver.CLIP_NORM, foreach=True)

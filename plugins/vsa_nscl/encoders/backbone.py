@@ -1,14 +1,15 @@
 """The first three stages of a timm ResNet, and images as it takes them."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import timm
 import torch
 from PIL import Image
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
-from torch import Tensor, nn
+from timm.models import FeatureListNet
+from torch import Tensor
 
 from vsa.config import CfgNode, require
 from vsa.data import file_stamp
@@ -44,22 +45,23 @@ class Backbone:
         stamp = file_stamp(file) if file.is_file() else self.weights
         return [self.name, self.pretrained, stamp, self.short_side]
 
-    def build(self, load: bool) -> nn.Module:
+    def build(self, load: bool) -> FeatureListNet:
         """A network that gives one map for each of `STRIDES`; with `load`, pretrained if asked."""
         source = {"file": str(local_path(self.weights))} if self.weights else None
         try:
-            return timm.create_model(
+            network: Any = timm.create_model(
                 self.name,
                 pretrained=load and self.pretrained,
                 pretrained_cfg_overlay=source,
                 features_only=True,
                 out_indices=(1, 2, 3),
-            ).to(memory_format=torch.channels_last)
+            )
         except Exception as error:  # the hub, the file reader and timm each have their own kinds
             raise UserError(
                 f"Cannot load the backbone {self.weights or self.name}: {error} Put its weights in "
                 "a file and set NSCL.BACKBONE.WEIGHTS, or set NSCL.BACKBONE.PRETRAINED false."
             ) from error
+        return network.to(memory_format=torch.channels_last)
 
     def resize(self, image: np.ndarray, like: tuple[int, int] | None = None) -> np.ndarray:
         """(H, W, 3) -> (3, h, w) uint8, in its own proportions or in those of `like`."""
