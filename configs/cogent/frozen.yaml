@@ -7,3 +7,8 @@ MODEL:
   LOSSES: [answer, hierarchy]
 SHORTCUT:
   PAIRS: [[color, shape]]
+SOLVER:
+  MAX_ITER: 700
+  BASE_LR: 0.001
+TEST:
+  EVAL_PERIOD: 350

@@ -16,6 +16,7 @@ from vsa_nscl.encoders.geometry import OBJECT_DIM, PAIR_DIM, GeometryHead, train
 
 GRID = 4  # cells along each side of a box
 REDUCED_CHANNELS = 64
+DROPOUT = 0.5
 
 
 @cache
@@ -75,9 +76,15 @@ class FrozenRoi(Encoder):
 
     def forward(self, objects: ObjectBatch) -> Features:
         cached, boxes = objects.inputs, objects.boxes
-        cells = cached[:, 0]
+        cells = cached[:, 0].float()  # (M, GRID * GRID, channels)
         if self.training:
-            views = (objects.uniform("view", 1)[:, 0] * cached.shape[1]).long()
-            cells = cached[torch.arange(len(cached), device=cached.device), views]
-            boxes = training_boxes(objects, self.jitter)
-        return self.head(objects, self.reduce(cells.float()).flatten(1), boxes)
+            # The exact box half of the time, and otherwise one of the jittered ones.
+            draws = 2 * objects.uniform("view", 1)[:, 0] - 1
+            views = (draws * (cached.shape[1] - 1)).ceil().clamp(min=0).long()
+            cells = cached[torch.arange(len(cached), device=cached.device), views].float()
+            # A few strong channels tell the colour and many weak ones the shape. Dropout keeps
+            # the head from relying on the few.
+            kept = objects.uniform("dropout", cells.shape[-1])[:, None] > DROPOUT
+            cells, boxes = cells * kept / (1 - DROPOUT), training_boxes(objects, self.jitter)
+        layout = cells - cells.mean(1, keepdim=True)  # what varies over the box
+        return self.head(objects, self.reduce(layout).flatten(1), boxes)
