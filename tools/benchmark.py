@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
 from itertools import cycle, islice
-from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -33,6 +33,7 @@ from vsa_clevr.generation import PNG_OPTIONS
 from vsa_clevr.questions import generate_questions
 from vsa_clevr.rendering import sample_lamps
 from vsa_clevr.sampling import sample_scene
+from vsa_clevr.splits import RENDERED
 
 QUESTIONS_PER_IMAGE = 10
 TRAINING_IMAGES = 8
@@ -126,27 +127,19 @@ class Benchmarks:
         }
 
     def loading(self) -> Figures:
-        dataset = self._dataset()
-        with tempfile.TemporaryDirectory() as scratch:
-            source = [] if "rendered" not in self.name else self._export(Path(scratch))
-            cfg = vsa.get_cfg(None, [*self.overrides, *source])
-            load = partial(build_dataset, cfg, self.name.replace("rendered", "clevr"))
-            usual = os.environ.get("VSA_CACHE", "")
+        questions, name, overrides = len(self._dataset().questions), self.name, self.overrides
+        with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ):
+            if name in RENDERED:  # as files, so that loading afresh does not render again
+                main(["generate", name, "--output", scratch, *overrides])
+                name, overrides = RENDERED[name].stands_for, [*overrides, "CLEVR.ROOT", scratch]
+            load = partial(build_dataset, vsa.get_cfg(None, overrides), name)
 
             def load_afresh() -> None:
                 os.environ["VSA_CACHE"] = tempfile.mkdtemp(dir=scratch)
                 load()
 
-            first = self._rate(load_afresh, len(dataset.questions))
-            later = self._rate(load, len(dataset.questions))
-            os.environ["VSA_CACHE"] = usual
+            first, later = self._rate(load_afresh, questions), self._rate(load, questions)
         return {"rate": later, "baseline_rate": first, "baseline": "the first, uncached load"}
-
-    def _export(self, root: Path) -> list[str]:
-        """A rendered split as files, which can be loaded afresh without rendering it again."""
-        if main(["generate", self.name, "--output", str(root), *self.overrides]):
-            raise SystemExit(2)
-        return ["CLEVR.ROOT", str(root)]
 
     def _executor(self, questions: int, config: str = "quickstart.yaml") -> Figures:
         """Forward and backward, from the encoder's output through the scorers to the loss."""
