@@ -19,7 +19,7 @@ DATASETS:
   VAL: [rendered_dev]
   TEST: [rendered_val]
 SOLVER:
-  MAX_ITER: 2400
+  MAX_ITER: 5500
   IMS_PER_BATCH: 8
   BASE_LR: 0.004
   WEIGHT_DECAY: 0.05

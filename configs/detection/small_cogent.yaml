@@ -5,3 +5,5 @@ DATASETS:
   TRAIN: [rendered_trainA]
   VAL: [rendered_devA]
   TEST: [rendered_valA, rendered_valB]
+SOLVER:
+  MAX_ITER: 2400

@@ -1,4 +1,4 @@
-"""The hierarchy loss. It is our addition: the answer loss alone misplaces concepts."""
+"""The hierarchy loss. It is our addition, so that b does not wait for the encoder to learn."""
 
 import torch
 from torch import Tensor
