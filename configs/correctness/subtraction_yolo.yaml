@@ -8,11 +8,9 @@ DATASETS:
   TRAIN: [subtraction_canvas_correct_train]
   VAL: [subtraction_canvas_correct_val]
   TEST: [subtraction_canvas_correct_test, subtraction_canvas_random_test]
-CORRECTNESS:
-  TEST_DRAWS: 2
 SOLVER:
-  MAX_ITER: 2400
+  MAX_ITER: 4000
   IMS_PER_BATCH: 8
 TEST:
-  EVAL_PERIOD: 1200
+  EVAL_PERIOD: 2000
   IMS_PER_BATCH: 8
