@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
 from vsa.config import CfgNode
+from vsa.modeling.vectors import cosines, unit
 from vsa.structures import IMPOSSIBLE, Features, Scores, Vocabulary
 
 
@@ -55,7 +56,7 @@ class ConceptSpace(nn.Module):
         pairs = self.pair_mapping(features.pairs.float())
         return Scores(
             valid=valid,
-            embeddings=_unit(mapped),
+            embeddings=unit(mapped),
             pair_embeddings=pairs,
             concepts=mapped.new_zeros(*valid.shape, len(self.vocabulary.concepts)),
             relations=pairs.new_zeros(*pairs.shape[:-1], len(self.vocabulary.relations)),
@@ -64,16 +65,17 @@ class ConceptSpace(nn.Module):
 
     def concept_embeddings(self) -> Tensor:
         """(K, C, D) E_k(c), of unit length."""
-        return _unit(self.concept_vectors)
+        return unit(self.concept_vectors)
 
     def cosines(self, embeddings: Tensor) -> Tensor:
         """(B, N, K, D) -> (B, N, K, C) f_k(v) · E_k(c)."""
-        return torch.einsum("bnkd,kcd->bnkc", embeddings, self.concept_embeddings())
+        # Objects come last in memory, here and below: rows of C numbers are too short to vectorise.
+        products = self.concept_embeddings() @ embeddings.flatten(0, -3).permute(1, 2, 0)
+        return products.permute(2, 0, 1).unflatten(0, embeddings.shape[:-2])
 
     def relation_cosines(self, pair_embeddings: Tensor) -> Tensor:
         """(B, N, N, D) -> (B, N, N, R)."""
-        # Dividing R products costs far less than normalising D numbers for every pair.
-        return pair_embeddings @ _unit(self.relation_vectors).T / _length(pair_embeddings)
+        return cosines(pair_embeddings, self.relation_vectors)
 
     def log_prior(self) -> Tensor:
         """(K, C) log b: how likely each concept is to belong to each subspace."""
@@ -85,7 +87,9 @@ class ConceptSpace(nn.Module):
 
     def log_distributions(self, concepts: Tensor) -> Tensor:
         """(..., C) exclusive scores -> (..., K, C) a log-distribution for each superordinate."""
-        return torch.where(self.membership, concepts.unsqueeze(-2), IMPOSSIBLE).log_softmax(-1)
+        rows = concepts.reshape(-1, concepts.shape[-1]).T.contiguous()  # (C, objects)
+        normalized = torch.where(self.membership[..., None], rows, IMPOSSIBLE).log_softmax(1)
+        return normalized.permute(2, 0, 1).reshape(*concepts.shape[:-1], *self.membership.shape)
 
     def normalize(self, concepts: Tensor) -> Tensor:
         """(..., C) exclusive scores -> (..., C) log-probabilities within each superordinate."""
@@ -111,12 +115,3 @@ class ConceptSpace(nn.Module):
         super()._load_from_state_dict(*args, **kwargs)
         # Mirrored in Python, so that no step waits for the device to tell it.
         self.frozen = bool(self.membership.any())
-
-
-def _length(vectors: Tensor) -> Tensor:
-    """(..., D) -> (..., 1), never zero."""
-    return torch.linalg.vector_norm(vectors, dim=-1, keepdim=True) + 1e-9
-
-
-def _unit(vectors: Tensor) -> Tensor:
-    return vectors / _length(vectors)
