@@ -12,7 +12,7 @@ import numpy as np
 from vsa.errors import UserError
 from vsa.files import read_json
 from vsa.structures import clip_boxes
-from vsa_files.images import image_key
+from vsa_files.images import ImageFolder
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 class _Entry:
     """What the file says of one image."""
 
+    file_name: str
     size: list[Any]
     boxes: list[list[float]] = field(default_factory=list)
     attributes: list[dict[str, Any]] = field(default_factory=list)
@@ -29,14 +30,16 @@ class _Entry:
 class CocoFile:
     """Categories are never read: they would hand the learner what it has to learn."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, folder: ImageFolder) -> None:
+        self._path, self._folder = path, folder
         content = read_json(path)
         for key in ("images", "annotations"):
             items = content.get(key) if isinstance(content, dict) else None
             if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
                 raise UserError(f"{path} is not a COCO file: it needs a list of `{key}`.")
-        self.entries: dict[str, _Entry] = {}
+        if not content["images"]:
+            raise UserError(f"{path} lists no images.")
+        self._by_name: dict[str, list[_Entry]] = {}  # by the name in `folder`
         self._by_id: dict[str, _Entry] = {}
         for number, image in enumerate(content["images"], 1):
             self._add_image(f"{path}, entry {number} of `images`", image)
@@ -44,15 +47,25 @@ class CocoFile:
             if not _is_crowd(annotation):
                 self._add_object(f"{path}, entry {number} of `annotations`", annotation)
         if crowds := sum(map(_is_crowd, content["annotations"])):
+            if crowds == len(content["annotations"]):
+                raise UserError(
+                    f"{path} holds only crowds, which are left out. Some tools export every mask "
+                    "so: set `iscrowd` to 0 for each single object."
+                )
             logger.warning("%s: left out %d boxes of crowds.", path, crowds)
+
+    @property
+    def image_names(self) -> list[str]:
+        return sorted(self._by_name)
 
     def _add_image(self, place: str, image: dict[str, Any]) -> None:
         if not isinstance(image.get("file_name"), str) or image.get("id") is None:
             raise UserError(f"{place} needs an `id` and a `file_name`.")
-        name, number = image_key(image["file_name"]), _identifier(image["id"])
-        if name in self.entries or number in self._by_id:
-            raise UserError(f"{place} repeats the id {number} or the name {name}. Keep one.")
-        self.entries[name] = self._by_id[number] = _Entry([image.get("width"), image.get("height")])
+        if (number := _identifier(image["id"])) in self._by_id:
+            raise UserError(f"{place} repeats the id {number}. Give each image its own.")
+        entry = _Entry(image["file_name"], [image.get("width"), image.get("height")])
+        self._by_id[number] = entry
+        self._by_name.setdefault(self._folder.exported_name(entry.file_name), []).append(entry)
 
     def _add_object(self, place: str, annotation: dict[str, Any]) -> None:
         number, bbox = _identifier(annotation.get("image_id")), annotation.get("bbox")
@@ -68,26 +81,34 @@ class CocoFile:
         self._by_id[number].boxes.append([x0, y0, x1, y1])
         self._by_id[number].attributes.append(attributes if isinstance(attributes, dict) else {})
 
-    def require_images(self, names: Sequence[str]) -> None:
+    def _entries(self, names: Sequence[str]) -> list[_Entry]:
         """An image with no objects must still be listed, or a misspelt name would pass for one."""
-        if missing := [name for name in names if name not in self.entries]:
+        if missing := [name for name in names if name not in self._by_name]:
             raise UserError(
-                f"{self.path} does not list the image {missing[0]}; its names look like "
-                f"{next(iter(self.entries), 'nothing')}. {len(missing)} of the {len(names)} images "
-                "that the questions name are affected."
+                f"{self._path} does not list the image {missing[0]}; its names look like "
+                f"{next(iter(self._by_name))}. {len(missing)} of the {len(names)} images that the "
+                "questions name are affected."
             )
+        for name in names:
+            first, *others = self._by_name[name]
+            if others:
+                raise UserError(
+                    f"{self._path} lists {first.file_name} and {others[0].file_name}, which both "
+                    f"fit {self._folder.file(name)}. Keep one, or make IMAGES a folder that holds "
+                    "both."
+                )
+        return [self._by_name[name][0] for name in names]
 
     def objects(
         self, names: Sequence[str], sizes: Sequence[Sequence[int]]
     ) -> tuple[list[np.ndarray], list[list[dict[str, Any]]]]:
         """For each image, its boxes (n, 4) cut to its size, and the `attributes` of each box."""
         boxes, attributes, clipped, dropped = [], [], 0, 0
-        for name, (width, height) in zip(names, sizes, strict=True):
-            entry = self.entries[name]
+        for name, entry, (width, height) in zip(names, self._entries(names), sizes, strict=True):
             if all(entry.size) and [*map(_number, entry.size)] != [width, height]:
                 raise UserError(
-                    f"{self.path} gives {name} as {entry.size[0]}x{entry.size[1]}, but the file is "
-                    f"{width}x{height}. Export the boxes again for the images as they are now."
+                    f"{self._path} gives {name} as {entry.size[0]}x{entry.size[1]}, but the file "
+                    f"is {width}x{height}. Export the boxes again for the images as they are now."
                 )
             given = np.array(entry.boxes).reshape(-1, 4)
             rows, kept = clip_boxes(given, width, height)
@@ -96,12 +117,14 @@ class CocoFile:
             boxes.append(rows[kept])
             attributes.append([entry.attributes[row] for row in np.flatnonzero(kept)])
         if dropped and not any(map(len, boxes)):
-            raise UserError(f"{self.path}: no box covers a pixel. Give each `bbox` in pixels.")
+            raise UserError(f"{self._path}: no box covers a pixel. Give each `bbox` in pixels.")
         if clipped or dropped:
             logger.warning(
                 "%s: cut %d boxes to their image, and dropped %d with no area in it.",
-                *(self.path, clipped, dropped),
+                *(self._path, clipped, dropped),
             )
+        if empty := sum(not len(rows) for rows in boxes):  # perhaps not labelled yet
+            logger.info("%s: %d of %d images have no objects.", self._path, empty, len(names))
         return boxes, attributes
 
 

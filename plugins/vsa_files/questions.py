@@ -1,76 +1,82 @@
 """Reads a questions file into a `QuestionTable`."""
 
 import logging
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from unicodedata import normalize
 
 from vsa.config import CfgNode
-from vsa.data import Question, QuestionTable, file_stamp
+from vsa.data import Question, QuestionTable
 from vsa.errors import UserError, suggest
 from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
-from vsa.modeling import build_parser
+from vsa.modeling import Parser, build_parser
 from vsa.progress import track
-from vsa.structures import Program, Vocabulary, compile_program, normalize_answer
-from vsa_files.images import image_key
+from vsa.structures import Program, Vocabulary, compile_program
+from vsa_files.images import ImageFolder
 from vsa_files.records import Record, read_records
-from vsa_files.vocabulary import spelling
+from vsa_files.spelling import read_answer, spelling, tidy
 
 logger = logging.getLogger(__name__)
 
-READER_VERSION = 1  # part of the cache key; raise it when the same file gives another table
+READER_VERSION = 2  # part of the cache key; raise it when the same records give another table
 REQUIRED = ("image", "question")
 FIELDS = (*REQUIRED, "answer", "program")
-NUMBER_WORDS = re.findall(
-    r"\w+",
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen twenty",
-)
+REFUSALS_LOGGED = 3
 
 
 class QuestionFile:
-    def __init__(self, path: Path, vocabulary: Vocabulary) -> None:
-        self.path, self.vocabulary = path, vocabulary
-        self.records = read_records(path, REQUIRED)
-        if not self.records:
+    def __init__(self, path: Path, folder: ImageFolder, vocabulary: Vocabulary) -> None:
+        self._path, self._vocabulary = path, vocabulary
+        self._records = records = read_records(path, REQUIRED)
+        if not records:
             raise UserError(f"{path} holds no questions.")
-        for record in self.records:
+        for record in records:
             for field in REQUIRED:
                 if not (isinstance(value := record.fields.get(field), str) and value.strip()):
                     raise UserError(f"{record.place} has no text under `{field}`.")
-        if others := {name for record in self.records for name in record.fields} - {*FIELDS, ""}:
+        if others := {name for record in records for name in record.fields} - {*FIELDS, ""}:
             ignored = ", ".join(sorted(others))
             logger.info("%s: reading %s, and ignoring %s.", path, ", ".join(FIELDS), ignored)
-        self.images = [image_key(record.fields["image"]) for record in self.records]
-        self.answers = [read_answer(r.fields.get("answer"), vocabulary) for r in self.records]
+        names = [folder.name(record.fields["image"]) for record in records]
+        self.image_names = sorted(set(names))
+        positions = {name: position for position, name in enumerate(self.image_names)}
+        self._images = [positions[name] for name in names]
+        self._answers = [read_answer(record.fields.get("answer"), vocabulary) for record in records]
         self._report_impossible_answers()
 
-    def table(self, cfg: CfgNode, positions: Mapping[str, int]) -> QuestionTable:
-        """`positions` numbers the images. In a file with some programs, a parser gives the rest."""
-        given = [bool(record.fields.get("program")) for record in self.records]
-        parser = build_parser(cfg, self.vocabulary) if any(given) and not all(given) else None
-
-        def read() -> Iterator[Question]:
-            entries = zip(self.records, self.images, self.answers, strict=True)
-            for record, image, answer in track(entries, f"Reading {self.path.name}", len(given)):
-                text = " ".join(normalize("NFKC", record.fields["question"]).split())
-                check_limit(record.place, len(text), "characters", MAX_QUESTION_CHARACTERS)
-                program = self._program(record)
-                if parser and not program:
-                    with suppress(UserError):  # the model counts and reports such questions
-                        program = parser.parse(text)
-                yield Question(record.number, positions[image], text, program, answer)
-
+    def table(self, cfg: CfgNode) -> QuestionTable:
+        """In a file with some programs, a parser gives the rest. With none, the model's does."""
+        given = [bool(record.fields.get("program")) for record in self._records]
+        parser = build_parser(cfg, self._vocabulary) if any(given) and not all(given) else None
+        questions: Iterable[Question] = self._read(parser)
         parsed_by = parser and [parser.name, parser.fingerprint]
-        key = ["files", READER_VERSION, file_stamp(self.path), self.vocabulary.to_dict(), parsed_by]
-        return QuestionTable.cached(key, lambda: (self.vocabulary, read()))
+        if parser and parser.fingerprint is None:
+            questions = list(questions)
+            parsed_by = [str(question.program) for question in questions]
+        # What was read, not the file's date: the file may have been saved again since.
+        content = [(record.number, record.fields) for record in self._records], self._images
+        key = ["files", READER_VERSION, content, self._vocabulary.to_dict(), parsed_by]
+        return QuestionTable.cached(key, lambda: (self._vocabulary, questions))
 
-    def _program(self, record: Record) -> Program | None:
+    def _read(self, parser: Parser | None) -> Iterator[Question]:
+        entries, refusals = zip(self._records, self._images, self._answers, strict=True), 0
+        for record, image, answer in track(
+            entries, f"Reading {self._path.name}", len(self._images)
+        ):
+            text = tidy(record.fields["question"])
+            check_limit(record.place, len(text), "characters", MAX_QUESTION_CHARACTERS)
+            program = self._given_program(record)
+            if parser and not program:
+                try:
+                    program = parser.parse(text)
+                except UserError as refusal:  # the model counts such questions
+                    if (refusals := refusals + 1) <= REFUSALS_LOGGED:
+                        logger.warning("%s: %s", record.place, refusal)
+            yield Question(record.number, image, text, program, answer)
+
+    def _given_program(self, record: Record) -> Program | None:
         if not (text := record.fields.get("program")):
             return None
-        synonyms = self.vocabulary.synonyms
+        synonyms = self._vocabulary.synonyms
         try:
             if not isinstance(text, str):
                 raise UserError("`program` must be text, such as count(filter[word](scene)).")
@@ -78,16 +84,16 @@ class QuestionFile:
             program = Program(
                 s._replace(argument=synonyms.get(s.argument, s.argument)) for s in steps
             )
-            compile_program(program, self.vocabulary)  # here, so that the error names the line
+            compile_program(program, self._vocabulary)  # here, so that the error names the line
         except UserError as error:
             raise UserError(f"{record.place}: {error}") from error
         return program
 
     def _report_impossible_answers(self) -> None:
-        possible = {"yes", "no", *self.vocabulary.concepts}
+        possible = {"yes", "no", *self._vocabulary.concepts}
         impossible = [
             (record, answer)
-            for record, answer in zip(self.records, self.answers, strict=True)
+            for record, answer in zip(self._records, self._answers, strict=True)
             if answer and answer not in possible and not answer.isdecimal()
         ]
         if impossible:
@@ -97,19 +103,3 @@ class QuestionFile:
                 "nothing in training and count as wrong in tests.",
                 *(record.place, answer, suggest(answer, possible), count),
             )
-
-
-def read_answer(value: object, vocabulary: Vocabulary) -> str | None:
-    """One spelling for "Yes." and TRUE, for "two", "02" and "2.0", and for a word's synonyms."""
-    if value is None:
-        return None
-    text = spelling(normalize_answer(spelling(value).rstrip(".!")))
-    text = vocabulary.synonyms.get(text, text)
-    if text in vocabulary.concepts:
-        return text
-    if text in NUMBER_WORDS:
-        return str(NUMBER_WORDS.index(text))
-    # Two decimals at most: 1,000 and 1.000 are a thousand to some.
-    if whole := re.fullmatch(r"0*([0-9]+)([.,]00?)?", text):
-        return whole[1]
-    return text or None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vsa.errors import UserError
 from vsa.files import read_json, read_text
-from vsa_files.vocabulary import spelling
+from vsa_files.spelling import spelling
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 20  # lines; spreadsheets often have a title above the header

@@ -2,19 +2,14 @@
 
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 from vsa.config import read_yaml
 from vsa.errors import UserError, suggest
 from vsa.structures import Vocabulary
+from vsa_files.spelling import spelling
 
 WORD_LISTS = ("attributes", "concepts", "relations")
 SECTIONS = (*WORD_LISTS, "synonyms")
-
-
-def spelling(word: object) -> str:
-    """Lower case, with single spaces, and one form of each accented or full-width character."""
-    return " ".join(normalize("NFKC", str(word)).lower().split())
 
 
 def read_vocabulary(path: Path) -> Vocabulary:
@@ -23,8 +18,11 @@ def read_vocabulary(path: Path) -> Vocabulary:
     for key in sorted(sections.keys() - SECTIONS):
         raise UserError(f"{path}: {key!r} is not a section. {suggest(key, SECTIONS)}")
     lists = {key: _read_words(path, key, sections.get(key)) for key in WORD_LISTS}
-    if not (lists["attributes"] and lists["concepts"]):
-        raise UserError(f"{path} must list at least one word under `attributes` and `concepts`.")
+    if not lists["attributes"] or len(lists["concepts"]) < 2:
+        raise UserError(
+            f"{path} needs at least one word under `attributes` and two under `concepts`, as in "
+            "`concepts: [plain, striped]`."
+        )
     homes: dict[str, str] = {}
     for key, words in lists.items():
         for word in words:

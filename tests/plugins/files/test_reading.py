@@ -1,8 +1,10 @@
-"""A hand-written dataset of three images, saved in many ways."""
+"""A dataset of three images, saved in many ways."""
 
 import json
 import logging
+import os
 import random
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -10,9 +12,10 @@ from PIL import Image
 
 import vsa
 from vsa.data import QuestionDataset, build_dataset
-from vsa.structures import Vocabulary
+from vsa.modeling import Parser
+from vsa.structures import Program, Vocabulary
 from vsa.testing import check_dataset
-from vsa_files.questions import read_answer
+from vsa_files.spelling import read_answer
 
 VOCABULARY = """\
 attributes: [texture, kind]
@@ -141,11 +144,65 @@ def test_ways_to_save_a_vocabulary_agree(root):
         assert load(root, vocabulary=text).vocabulary == expected
 
 
-def test_given_programs_are_kept_and_the_rest_are_parsed(root):
+def test_given_programs_are_kept_and_the_rest_are_parsed(root, caplog):
     table = "image,question,answer,program\na.png,Tassen?,1,Count(filter[Cup](scene))\n"
     table += "a.png,Is there a tea pot?,no,\na.png,Why?,no\n"
     programs = [q.program and str(q.program) for q in load(root, questions=table).questions]
     assert programs == ["count(filter[mug](scene))", "exist(filter[tea pot](scene))", None]
+    assert "q.csv, line 4: " in caplog.text
+
+
+def test_a_parser_without_a_fingerprint_parses_anew(root, monkeypatch):
+    cfg = config(root, questions=programmed(""))
+    for program in ("count(scene)", "exist(scene)"):
+
+        class Fixed(Parser):
+            def parse(self, question, program=program):
+                return Program.parse(program)
+
+        monkeypatch.setattr("vsa_files.questions.build_parser", lambda _, words: Fixed(words))
+        assert str(build_dataset(cfg, "files_test").questions[1].program) == program
+
+
+@pytest.mark.parametrize(
+    "file_name",
+    [
+        "images\\a.png",
+        "..\\..\\label-studio\\media\\upload\\4\\a.png",
+        "/data/upload/1/a.png",
+        "C:\\Users\\me\\a.png",
+        "https://example.org/bucket/a.png",
+        "{root}/images/a.png",
+    ],
+)
+@pytest.mark.parametrize("questions", ["q.csv", ""])
+def test_a_labelling_tools_path_finds_the_image(root, file_name, questions):
+    boxes = coco({"bbox": [1, 2, 10, 20]}, file_name=file_name.format(root=root))
+    dataset = load(root, "FILES.TEST.QUESTIONS", questions, boxes=boxes)
+    assert (dataset.image_name(0), dataset.boxes(0).tolist()) == ("a.png", [[1, 2, 11, 22]])
+
+
+def test_an_image_never_takes_the_boxes_of_its_namesake_in_another_folder(root):
+    Image.new("RGB", (40, 30)).save(root / "images/c.png")
+    with pytest.raises(vsa.UserError, match=r"does not list the image c\.png"):
+        load(root, questions=TABLE.replace("sub/", ""))
+
+
+def test_a_question_may_give_an_absolute_path(root):
+    assert asked(load(root, questions=TABLE.replace("a.png", f"{root}/images/a.png"))) == READ
+
+
+@pytest.mark.parametrize("decomposed", ["disk", "boxes", "questions"])
+def test_accents_as_macos_stores_them(root, decomposed):
+    def name(place):
+        return normalize("NFD" if place == decomposed else "NFC", "à.png")
+
+    (root / "images/a.png").rename(root / "images" / name("disk"))
+    boxes = coco({"bbox": [1, 2, 10, 20]}, file_name=name("boxes"))
+    dataset = load(root, boxes=boxes, questions=TABLE.replace("a.png", name("questions")))
+    image = dataset.questions[1].image
+    assert dataset.boxes(image).tolist() == [[1, 2, 11, 22]]
+    assert dataset.image(image)[0, 0].tolist() == [len("a.png"), 0, 0]
 
 
 def test_an_impossible_answer_is_reported_on_every_load(root, caplog):
@@ -180,6 +237,13 @@ def test_odd_boxes_are_mended_or_dropped_with_their_labels(root, caplog):
     check_dataset("files_test", config(root, boxes=boxes))
 
 
+def test_a_label_that_is_no_concept_is_left_out(root, caplog):
+    attributes = {"kind": "mug", "texture": "__undefined__"}
+    labels = load(root, boxes=coco({"bbox": [1, 1, 9, 9], "attributes": attributes})).labels()
+    assert (labels.hierarchy, labels.objects[0]) == ({"kind": ["mug"]}, [{"kind": "mug"}])
+    assert "1 labels of boxes that are not concepts, such as '__undefined__'" in caplog.text
+
+
 def test_boxes_or_questions_may_be_absent(root):
     assert load(root, "FILES.TEST.BOXES", "").boxes(0) is None
     images = load(root, "FILES.TEST.QUESTIONS", "", "FILES.VOCABULARY", "")
@@ -188,13 +252,27 @@ def test_boxes_or_questions_may_be_absent(root):
         check_dataset("files_test", config(root, key, ""))
 
 
-def test_an_edited_file_is_not_served_from_the_cache(root):
-    cfg = config(root)
-    first = build_dataset(cfg, "files_test")
-    (root / "q.csv").write_text(TABLE.replace("yes", "no"))
-    assert build_dataset(cfg, "files_test").questions.answer(1) == "no"
+@pytest.mark.parametrize(
+    ("name", "old", "new", "seen"),
+    [
+        ("q.csv", ",2", ",3", lambda dataset: dataset.questions.answer(0)),
+        ("v.yaml", "left", "near", lambda dataset: dataset.vocabulary),
+        ("b.json", "10, 20", "12, 20", lambda dataset: dataset.fingerprint),
+    ],
+)
+def test_an_edit_is_seen_even_if_it_keeps_the_files_size_and_date(root, name, old, new, seen):
+    cfg, file = config(root), root / name
+    before, status = seen(build_dataset(cfg, "files_test")), file.stat()
+    file.write_text(file.read_text().replace(old, new))
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert seen(build_dataset(cfg, "files_test")) != before
+
+
+def test_only_an_edited_image_changes_the_fingerprint(root):
+    first = load(root).fingerprint
+    assert load(root, questions=TABLE.replace("yes", "no")).fingerprint == first
     Image.fromarray(np.arange(1200, dtype=np.uint8).reshape(30, 40)).save(root / "images/b.png")
-    assert build_dataset(cfg, "files_test").fingerprint != first.fingerprint
+    assert load(root).fingerprint != first
 
 
 def programmed(program):
@@ -219,7 +297,17 @@ MISTAKES = [
         {"questions": programmed("count(filter[mugs](scene))")},
     ),
     ("line 3: Step 1 is unknown", {"questions": programmed("cuont(scene)")}),
-    ("does not list the image z.png.* 1 of the 3", {"questions": TABLE.replace("a.png", "z.png")}),
+    (
+        "not list the image unasked.png.* 1 of the 3",
+        {"questions": TABLE.replace("a.p", "unasked.p")},
+    ),
+    ("Cannot read the image .* 1 of 3", {"questions": TABLE.replace("a.png", "a" * 300)}),
+    ("b.json lists no images", {"boxes": '{"images": [], "annotations": []}'}),
+    ("holds only crowds", {"boxes": coco({"bbox": [1, 1, 5, 5], "iscrowd": 1})}),
+    (
+        "old/b.png and b.png, which both fit",
+        {"boxes": coco(file_name="old/b.png"), "questions": "image,question\nb.png,Any?"},
+    ),
     ("b.json is not a COCO file", {"boxes": "[]"}),
     ("b.json is not valid JSON", {"boxes": coco()[:-5]}),
     ("entry 1 of `images` needs", {"boxes": coco(file_name=None)}),
@@ -232,6 +320,7 @@ MISTAKES = [
     ("Did you mean concepts", {"vocabulary": VOCABULARY.replace("concepts", "concept")}),
     ("one flat list", {"vocabulary": "attributes: [kind]\nconcepts: {kind: [mug]}"}),
     ("at least one word", {"vocabulary": "attributes: [kind]"}),
+    ("two under `concepts`", {"vocabulary": "attributes: [kind]\nconcepts:\n  mug\n  plain"}),
     ("'mug' is in `concepts` and `relations`", {"vocabulary": VOCABULARY.replace("left", "mug")}),
     ("'plain' is in `concepts` and `synonyms`", {"vocabulary": VOCABULARY.replace("cup", "plain")}),
     ("stands for 'jug'", {"vocabulary": VOCABULARY.replace(": mug", ": jug")}),
