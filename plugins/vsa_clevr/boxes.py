@@ -91,6 +91,8 @@ def _choose(scene: Scene, size: np.ndarray, projected: np.ndarray | None) -> Sce
 
 def _mask_box(mask: dict[str, Any], size: np.ndarray) -> np.ndarray:
     height, width = mask["size"]
+    if min(height, width) < 1:  # pycocotools would divide by zero, which kills the process
+        raise ValueError("a mask of size 0")
     if isinstance(mask["counts"], list):  # COCO's uncompressed form
         mask = coco_mask.frPyObjects(mask, height, width)
     x, y, box_width, box_height = coco_mask.toBbox(mask)

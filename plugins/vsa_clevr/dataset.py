@@ -52,8 +52,11 @@ class ClevrDataset(QuestionDataset):
         if left_out := reader.index["left_out"]:
             self._facts["questions_without_scene"] = left_out
             logger.warning("Left out %d questions with no scene in %s.", left_out, files.scenes)
-        if (objects := self._objects) and (objects.dropped or not reader.index["is_rendered"]):
-            logger.info(
+        if (objects := self._objects) is None:
+            logger.info("There is no %s, so the split has no boxes or labels.", files.scenes)
+        elif objects.dropped or not reader.index["is_rendered"]:
+            logger.log(
+                logging.WARNING if objects.dropped else logging.INFO,
                 "%s: boxes are %s; %d were clipped to the image and %d dropped for having no area.",
                 *(files.scenes, objects.source, objects.clipped, objects.dropped),
             )

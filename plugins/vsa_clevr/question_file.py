@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from vsa.data import Question
 from vsa.errors import UserError
@@ -37,11 +37,15 @@ def read_questions(path: Path) -> QuestionFile:
                     "`question` must be text, and `image_index` and `question_index` whole numbers."
                 )
             program = convert_program(official) if official else None
+            name = str(record.get("image_filename") or "")
+            if name and names.setdefault(image, name) != name:
+                raise UserError(
+                    f"the image_index {image} stands for both {names[image]} and {name}. Keep each "
+                    "split in its own files, or give each image its own index."
+                )
         except UserError as error:
             raise UserError(f"{path}, question {number}: {error}") from error
-        if name := record.get("image_filename"):
-            names[image] = str(name)  # type: ignore[index]
-        return Question(number, image, text, program, record.get("answer"))  # type: ignore[arg-type]
+        return Question(number, image, text, program, record.get("answer"))
 
     content = read_json(path, compact)
     questions = content.get("questions") if isinstance(content, dict) else None
@@ -78,5 +82,5 @@ def derive_vocabulary(questions: Iterable[Question]) -> Vocabulary:
     )
 
 
-def _is_id(value: object) -> bool:
+def _is_id(value: object) -> TypeGuard[int]:
     return type(value) is int and 0 <= value < 2**63

@@ -2,19 +2,12 @@
 
 import os
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 
-from vsa.data import (
-    Question,
-    QuestionTable,
-    cached_folder,
-    check_images,
-    digest,
-    file_stamp,
-)
+from vsa.data import Question, QuestionTable, cached_folder, check_images, digest, file_stamp
 from vsa.errors import UserError
 from vsa.files import read_json, write_json
 from vsa.progress import console
@@ -86,18 +79,24 @@ class SplitReader:
                 f"No question in {self.files.questions} is about a scene in {self.files.scenes}. "
                 "They are matched by `image_index`."
             )
-        names = [
-            read.image_names.get(image)
-            or str(scenes.get(image, {}).get("image_filename") or self.files.image_name(image))
-            for image in sorted(ids)
-        ]
         index = {
             "ids": sorted(ids),
-            "names": names,
+            "names": [self._image_name(image) for image in sorted(ids)],
             "left_out": sum(question.image not in ids for question in read.questions),
             "is_rendered": read.is_rendered,
         }
         write_json(folder / "index.json", index)
+
+    def _image_name(self, image: int) -> str:
+        asked = self._question_file.image_names.get(image)
+        staged = str(self._scenes.get(image, {}).get("image_filename") or "")
+        # Every split numbers its images from 0, so another split's scenes would match by index.
+        if asked and staged and asked != staged and PurePath(asked).stem != PurePath(staged).stem:
+            raise UserError(
+                f"The image_index {image} is {asked} in {self.files.questions}, but {staged} in "
+                f"{self.files.scenes}. Use the questions and scenes of one split."
+            )
+        return asked or staged or self.files.image_name(image)
 
     def _read_questions(self) -> tuple[Vocabulary, list[Question]]:
         positions = {image: position for position, image in enumerate(self.index["ids"])}

@@ -17,7 +17,7 @@ def official_program(*steps):
 
 
 class Release:
-    """A two-image split, written by hand. A test edits it and then loads it."""
+    """A two-image split. A test edits it and then loads it."""
 
     program = staticmethod(official_program)
 

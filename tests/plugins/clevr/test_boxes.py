@@ -74,6 +74,12 @@ def test_an_uncompressed_mask_without_objects():
     assert (found.boxes.tolist(), found.objects) == ([[1, 1, 2, 3]], [{}])
 
 
+def test_a_mask_of_no_size_is_refused():
+    scene = {"objects": [], "objects_detection": [{"mask": {"size": [0, 4], "counts": [4, 2, 6]}}]}
+    with pytest.raises(UserError, match="scene 0 has a malformed"):
+        boxes_of(scene)
+
+
 def test_projected_boxes_agree_with_mask_rcnn(test_data):
     scenes = json.loads((test_data / "clevr/nscl_scenes_with_detections.json").read_text())[
         "scenes"

@@ -93,13 +93,15 @@ def test_humans_has_answers_and_clevrs_words(release, folder):
     assert len(dataset.vocabulary.concepts) == 15
 
 
-def test_a_test_split_has_only_images_and_text(release):
+def test_a_test_split_has_only_images_and_text(release, caplog):
+    caplog.set_level(logging.INFO)
     release.scenes = None
     for question in release.questions:
         del question["program"], question["answer"]
     dataset = release.load()
     assert dataset.questions[0] == (10, 1, "What color is the cube?", None, None)
     assert dataset.boxes(0) is None
+    assert "CLEVR_val_scenes.json, so the split has no boxes" in caplog.text
     assert dataset.labels() is None
 
 
@@ -114,7 +116,6 @@ def test_stripped_labels_change_nothing_that_training_reads(new_release, content
 
 
 def test_boxes_are_clipped_or_dropped_with_a_count(release, caplog):
-    caplog.set_level(logging.INFO)
     cube, sphere = release.scenes[0]["objects"]
     cube["bbox"], sphere["bbox"] = [9, 9, 9, 30], [50, -5, 70, 10]
     release.scenes[1]["objects"] = []
@@ -181,6 +182,10 @@ def test_a_dataset_reaches_spawned_workers(release, contents):
         (lambda r: r.questions[1].update(question="?" * 1001), "11: .*limit is 1,000"),
         (lambda r: r.questions[1].update(program=r.program(*["count"] * 100)), "limit is 100"),
         (lambda r: r.questions.clear(), "at least one question"),
+        (
+            lambda r: [q.update(image_filename=f"{q['answer']}.png") for q in r.questions],
+            "question 12: the image_index 7 stands for both red.png and 2.png",
+        ),
         (lambda r: r.scenes.clear(), "No question .* is about a scene"),
         (lambda r: r.scenes.append(dict(r.scenes[0])), "two scenes with image_index 7"),
         (lambda r: r.scenes[1].update(objects=[{}] * 101), "scene 3.*limit is 100"),
@@ -193,6 +198,15 @@ def test_a_dataset_reaches_spawned_workers(release, contents):
 def test_a_mistake_is_named(release, edit, message):
     edit(release)
     with pytest.raises(UserError, match=message):
+        release.load()
+
+
+def test_the_scenes_of_another_split_are_refused(release):
+    release.questions[1]["image_filename"] = "CLEVR_val_000003.png"
+    release.scenes[1]["image_filename"] = "CLEVR_val_000003.jpg"  # the same image, converted
+    assert release.load().image_name(0) == "CLEVR_val_000003.png"
+    release.scenes[1]["image_filename"] = "CLEVR_train_000003.png"
+    with pytest.raises(UserError, match=r"is CLEVR_val_000003\.png in .* but CLEVR_train_000003"):
         release.load()
 
 
