@@ -66,7 +66,9 @@ class ShortcutScorer(Scorer):
 
     @property
     def strength(self) -> float:
-        """Zero until one has been chosen, if one is to be."""
+        """Zero from training until `calibrate`, so that the bias audit sees the bias."""
+        if self.chosen.get("pending"):
+            return 0.0
         return self.chosen.get("strength", 0.0) if self.keys.CHOOSE_STRENGTH else self.keys.STRENGTH
 
     def forward(self, scores: Scores, space: ConceptSpace) -> Scores:
@@ -80,7 +82,7 @@ class ShortcutScorer(Scorer):
         return replace(scores, concepts=concepts)
 
     def observe(self, step: Pass) -> None:
-        self.chosen = {}  # a strength chosen for earlier weights no longer holds
+        self.chosen = {"pending": True}  # a strength chosen for earlier weights no longer holds
 
     def losses(self, step: Pass) -> dict[str, Tensor]:
         fixed = _detached(step.scores)
@@ -102,6 +104,7 @@ class ShortcutScorer(Scorer):
         return global_mean(-step.batch.objects.unpad(log_p))
 
     def calibrate(self, validate: Callable[[], float]) -> None:
+        self.chosen.pop("pending", None)
         settings = {key: self.keys[key] for key in ("SPACE", "FLOOR", "STRENGTH", "TOLERANCE")}
         settings["VAL"] = self.validation_sets
         if not self.keys.CHOOSE_STRENGTH or self.chosen.get("settings") == settings:

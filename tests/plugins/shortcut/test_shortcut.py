@@ -4,6 +4,7 @@ import torch
 
 from support import FULL_CHAIN, learner_and_batch, plane_space, scores_of, tiny_cfg
 from vsa import UserError, engine, get_cfg
+from vsa.modeling.weights import read_checkpoint
 from vsa_shortcut.scorer import ShortcutScorer
 
 RED_OBJECT = [[0.9, 0.1, 0.5, 0.4, 0.1]]
@@ -71,6 +72,16 @@ def test_the_shortcut_and_the_model_get_gradients_from_their_own_losses_only(fit
     phi = {name for name, _ in learner.named_parameters() if name.startswith("scorers.shortcut")}
     assert reached(losses["shortcut"]) == phi
     assert reached(losses["answer"]) and not reached(losses["answer"]) & phi
+
+
+def test_the_bias_audit_counts_without_the_correction(tmp_path):
+    def combinations(strength):
+        fixed = ("SHORTCUT.CHOOSE_STRENGTH", False, "SHORTCUT.STRENGTH", strength)
+        results = engine.train(tiny_cfg(tmp_path / str(strength), *FULL_CHAIN, *fixed))
+        assert results["shortcut"]["strength"] == strength
+        return read_checkpoint(tmp_path / str(strength))["model"]["combinations"]
+
+    assert torch.equal(combinations(0), combinations(50))
 
 
 def test_another_correction_needs_no_retraining(tmp_path):
