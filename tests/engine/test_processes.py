@@ -55,7 +55,10 @@ def test_gradients_weights_and_centres_are_those_of_one_process(runs):
     assert_same_weights(*runs, atol=1e-4)
 
 
-def test_evaluation_counts_each_question_once(runs):
+def test_evaluation_counts_each_question_once(runs, tmp_path):
+    # The same weights, since those of two runs differ by rounding, which may tip an answer.
+    engine.evaluate(tiny_cfg(tmp_path, *SETTINGS, "MODEL.WEIGHTS", runs[1]))
+    runs = tmp_path, runs[1]
     one, two = ((run / "predictions/rendered_valA.jsonl").read_text() for run in runs)
     assert one == two and len(one.splitlines()) == 80
     one, two = (json.loads((run / "results.json").read_text())["datasets"] for run in runs)
