@@ -40,6 +40,7 @@ TRAINING_IMAGES = 8
 PAPERS_MODEL = "clevr/superordinate.yaml"
 
 Figures = dict[str, Any]
+Job = tuple[Callable[[], Any], int]  # work to time, and the items that it handles
 
 
 class Benchmarks:
@@ -71,12 +72,12 @@ class Benchmarks:
             (features.objects.sum() + features.pairs.sum()).backward()
 
         one_each = next(self._batches(learner, TRAINING_IMAGES, per_image=1))
-        return {
-            "rate": self._rate(partial(trainer.run_step, batch), questions),
-            "baseline_rate": self._rate(partial(trainer.run_step, one_each), TRAINING_IMAGES),
-            "baseline": "an image encoded for each question",
-            "encoder_alone_rate": self._rate(encode, questions),
-        }
+        return self._compare(
+            "an image encoded for each question",
+            rate=(partial(trainer.run_step, batch), questions),
+            baseline_rate=(partial(trainer.run_step, one_each), TRAINING_IMAGES),
+            encoder_alone_rate=(encode, questions),
+        )
 
     def train_step_bf16(self) -> Figures:
         return self.train_step("bf16") if has_bf16(self._learner(PAPERS_MODEL).device) else {}
@@ -85,15 +86,15 @@ class Benchmarks:
     def inference(self) -> Figures:
         learner = self._learner("quickstart.yaml").eval()
 
-        def rate(questions: int, per_image: int) -> float:
+        def job(questions: int, per_image: int) -> Job:
             batch = next(self._batches(learner, questions, per_image))
-            return self._rate(partial(learner.predict, batch), questions)
+            return partial(learner.predict, batch), questions
 
-        return {
-            "rate": rate(32 * QUESTIONS_PER_IMAGE, QUESTIONS_PER_IMAGE),
-            "baseline_rate": rate(32, 1),
-            "baseline": "an image encoded for each question",
-        }
+        return self._compare(
+            "an image encoded for each question",
+            rate=job(32 * QUESTIONS_PER_IMAGE, QUESTIONS_PER_IMAGE),
+            baseline_rate=job(32, 1),
+        )
 
     def rendering(self) -> Figures:
         rng = np.random.default_rng(0)
@@ -105,12 +106,11 @@ class Benchmarks:
             image.save(io.BytesIO(), "PNG", **PNG_OPTIONS)
 
         sizes = range(3, 11)
-        return {
-            "rate": self._rate(lambda: list(map(save, map(render, sizes))), len(sizes)),
-            "unit": "images/s",
-            "baseline_rate": self._rate(partial(save, render(6)), 1),
-            "baseline": "saving the PNG alone (the limit)",
-        }
+        return {"unit": "images/s"} | self._compare(
+            "saving the PNG alone (the limit)",
+            rate=(lambda: list(map(save, map(render, sizes))), len(sizes)),
+            baseline_rate=(partial(save, render(6)), 1),
+        )
 
     def question_generation(self) -> Figures:
         rng = np.random.default_rng(0)
@@ -120,11 +120,11 @@ class Benchmarks:
             return [q for s in scenes for q in generate_questions(s, QUESTIONS_PER_IMAGE, rng)]
 
         questions = generate()
-        return {
-            "rate": self._rate(generate, len(questions)),
-            "baseline_rate": self._rate(partial(json.dumps, questions), len(questions)),
-            "baseline": "writing the JSON alone (the limit)",
-        }
+        return self._compare(
+            "writing the JSON alone (the limit)",
+            rate=(generate, len(questions)),
+            baseline_rate=(partial(json.dumps, questions), len(questions)),
+        )
 
     def loading(self) -> Figures:
         questions, name, overrides = len(self._dataset().questions), self.name, self.overrides
@@ -138,8 +138,11 @@ class Benchmarks:
                 os.environ["VSA_CACHE"] = tempfile.mkdtemp(dir=scratch)
                 load()
 
-            first, later = self._rate(load_afresh, questions), self._rate(load, questions)
-        return {"rate": later, "baseline_rate": first, "baseline": "the first, uncached load"}
+            return self._compare(
+                "the first, uncached load",
+                baseline_rate=(load_afresh, questions),
+                rate=(load, questions),
+            )
 
     def _executor(self, questions: int, config: str = "quickstart.yaml") -> Figures:
         """Forward and backward, from the encoder's output through the scorers to the loss."""
@@ -152,16 +155,16 @@ class Benchmarks:
             scores = learner.score(learner.space.embed(features, batch.objects.valid))
             learner.losses["answer"](learner.answer(batch, scores)).backward()
 
-        def rate(learner: ConceptLearner, count: int) -> float:
+        def job(learner: ConceptLearner, count: int) -> Job:
             steps = [partial(step, learner, *pair) for pair in zip(batches, features, strict=True)]
-            return self._rate(lambda: [run() for run in steps[:count]], questions * count)
+            return lambda: [run() for run in steps[:count]], questions * count
 
         reference = self._learner(config, "MODEL.LOSSES", "answer", "MODEL.EXECUTOR", "reference")
-        return {
-            "rate": rate(learner, len(batches)),
-            "baseline_rate": rate(reference, 1),
-            "baseline": "the reference executor",
-        }
+        return self._compare(
+            "the reference executor",
+            rate=job(learner, len(batches)),
+            baseline_rate=job(reference, 1),
+        )
 
     def _dataset(self) -> QuestionDataset:
         dataset = build_dataset(vsa.get_cfg(None, self.overrides), self.name)
@@ -192,17 +195,23 @@ class Benchmarks:
                 left -= len(chosen[-1].questions)
             yield to_device(feed.collate(chosen), learner.device)
 
-    def _rate(self, work: Callable[[], Any], items: int) -> float:
-        """Items a second in the median run, after one that warms up."""
-        work()
-        times: list[float] = []
-        while sum(times) < self.seconds:
-            start = time.perf_counter()
+    def _compare(self, baseline: str, **jobs: Job) -> Figures:
+        """Each job's items a second in its median run, after one that warms up.
+
+        The jobs take turns, so that a change in the machine's speed meets them all.
+        """
+        for work, _ in jobs.values():
             work()
+        times: dict[str, list[float]] = {name: [] for name in jobs}
+        while min(map(sum, times.values())) < self.seconds:
+            name = min(times, key=lambda name: sum(times[name]))
+            start = time.perf_counter()
+            jobs[name][0]()
             if torch.cuda.is_initialized():
                 torch.cuda.synchronize()
-            times.append(time.perf_counter() - start)
-        return round(items / statistics.median(times), 2)
+            times[name].append(time.perf_counter() - start)
+        rates = {name: jobs[name][1] / statistics.median(times[name]) for name in jobs}
+        return {"baseline": baseline} | {name: round(rate, 2) for name, rate in rates.items()}
 
 
 def _random_features(learner: ConceptLearner, batch: QuestionBatch) -> Features:

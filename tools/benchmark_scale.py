@@ -1,0 +1,152 @@
+#!/usr/bin/env python
+"""Measures loading and training as a dataset grows to CLEVR's size. See docs/performance.md."""
+
+import argparse
+import json
+import multiprocessing
+import os
+import resource
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import torch
+
+import vsa
+from vsa.config import CfgNode
+from vsa.data import build_dataset
+from vsa.data.loaders import training_batches
+from vsa.engine.trainer import Trainer
+from vsa.files import read_json
+from vsa.modeling import ConceptLearner
+from vsa.modeling.model import build_model, model_class
+from vsa.progress import track
+from vsa_clevr.layout import SplitFiles
+
+DATASET = "clevr_train"
+QUESTIONS_PER_IMAGE = 10
+MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
+
+
+def repeat_split(source: SplitFiles, root: Path, questions: int) -> None:
+    """Repeats the images that have enough questions under new numbers, up to `questions`."""
+    files = SplitFiles.official(root, DATASET)
+    asked = defaultdict(list)
+    for question in read_json(source.questions)["questions"]:
+        asked[question["image_index"]].append(question)
+    scenes = read_json(source.scenes)["scenes"]
+    scenes = [s for s in scenes if len(asked[s["image_index"]]) >= QUESTIONS_PER_IMAGE]
+    if not scenes:
+        raise vsa.UserError(f"{source.questions} has no image with ten questions.")
+    files.images.mkdir(parents=True)
+    new_scenes, new_questions = [], []
+    for index in track(range(-(-questions // QUESTIONS_PER_IMAGE)), "Repeating the split"):
+        scene, name = scenes[index % len(scenes)], files.image_name(index)
+        if index < len(scenes):
+            shutil.copyfile(source.images / scene["image_filename"], files.images / name)
+        else:
+            os.link(files.images / files.image_name(index % len(scenes)), files.images / name)
+        renumbered = {"image_index": index, "image_filename": name}
+        new_scenes.append(scene | renumbered)
+        new_questions += [q | renumbered for q in asked[scene["image_index"]][:QUESTIONS_PER_IMAGE]]
+    for index, question in enumerate(new_questions):
+        question["question_index"] = index
+    for path, content in (
+        (files.scenes, {"scenes": new_scenes}),
+        (files.questions, {"questions": new_questions}),
+    ):
+        path.parent.mkdir()
+        path.write_text(json.dumps(content), encoding="utf-8")
+
+
+def load(root: Path, overrides: list[str]) -> tuple[float, float]:
+    """The seconds that opening the dataset takes, and the process's peak memory in GB."""
+    cfg = _config(root, overrides)
+    seconds = _seconds(lambda: build_dataset(cfg, DATASET))
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_UNIT / 1e9
+
+
+def training_steps(cfg: CfgNode) -> Iterator[None]:
+    """Prepares the images, then takes one step of lesson 2 for each further item."""
+    dataset = build_dataset(cfg, DATASET)
+    model = build_model(cfg, model_class(cfg).read_vocabulary(cfg, dataset))
+    assert isinstance(model, ConceptLearner)
+    torch.nn.init.normal_(model.space.prior_logits)  # any hierarchy costs the same
+    model.space.freeze_hierarchy()
+    stage = model.stages(dataset)[-1]
+    trainer = Trainer(model, [stage])
+    yield
+    for batch in training_batches(cfg, stage.feed, 0, range(sys.maxsize)):
+        trainer.run_step(batch)
+        yield
+
+
+def measure(root: Path, sizes: list[int], steps: int, overrides: list[str]) -> dict[int, Any]:
+    source, results, runs = SplitFiles.find(root, DATASET), {}, {}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["VSA_CACHE"] = str(Path(scratch, "cache"))
+        for size in sizes:
+            folder = Path(scratch, str(size))
+            _in_new_process(repeat_split, source, folder, size)
+            first, memory = _in_new_process(load, folder, overrides)
+            later, _ = _in_new_process(load, folder, overrides)
+            runs[size] = training_steps(_config(folder, overrides))
+            results[size] = {
+                "first_load_s": first,
+                "peak_gb": memory,
+                "later_load_s": later,
+                "preparing_s": _seconds(runs[size].__next__),
+            }
+        # The sizes take turns, so that a change in the machine's speed meets them all.
+        rounds = [
+            [_seconds(run.__next__) for run in runs.values()]
+            for _ in track(range(steps), "Training")
+        ]
+    for figures, times in zip(results.values(), zip(*rounds, strict=True), strict=True):
+        figures["step_ms"] = 1000 * statistics.median(times)
+    return {size: {k: round(v, 2) for k, v in row.items()} for size, row in results.items()}
+
+
+def _config(root: Path, overrides: list[str]) -> CfgNode:
+    return vsa.get_cfg("quickstart.yaml", [*overrides, "CLEVR.ROOT", str(root)])
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def _in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def run() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, help="a folder with clevr_train, or a part of it")
+    parser.add_argument("overrides", nargs="*", metavar="KEY VALUE", help="for quickstart.yaml")
+    parser.add_argument("--questions", type=int, nargs="+", default=[70_000, 700_000])
+    parser.add_argument("--steps", type=int, default=300, help="timed at each size")
+    arguments = parser.parse_args()
+    if min(arguments.steps, *arguments.questions) < 1:
+        parser.error("--questions and --steps must be at least 1")
+    torch.set_num_threads(1)
+    sizes = sorted(set(arguments.questions))
+    results = measure(arguments.root, sizes, arguments.steps, arguments.overrides)
+    print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    try:
+        run()
+    except vsa.UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
