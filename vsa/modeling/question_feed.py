@@ -16,8 +16,15 @@ from vsa.modeling.components import Preparer
 from vsa.modeling.detection import build_detector
 from vsa.modeling.objects import ObjectStore
 from vsa.modeling.parsing import build_parser
-from vsa.structures import ObjectBatch, ProgramBatch, QuestionBatch, Vocabulary, jitter_boxes
-from vsa.structures.compiler import Translation
+from vsa.structures import (
+    Column,
+    ObjectBatch,
+    ProgramBatch,
+    QuestionBatch,
+    Vocabulary,
+    jitter_boxes,
+)
+from vsa.structures.compiler import OUTPUT_TYPES, Translation
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +83,22 @@ class QuestionFeed(Feed):
                 "and count as wrong in tests.",
                 *(dataset.name, refused, len(table), words),
             )
+        if len(misfits := feed._misfit_answers()):
+            first = int(misfits[0])
+            logger.warning(
+                "%s: %d answers are not of the kind that their question asks for, such as %r to "
+                "question %d, %r. They teach nothing and count as wrong in tests.",
+                *(dataset.name, len(misfits), table.answer(first), table.ids[first]),
+                table.text(first),
+            )
         return feed
+
+    def _misfit_answers(self) -> np.ndarray:
+        """The questions whose answer their program could never give, such as 1 for "yes"."""
+        nodes, answers = self.table.nodes, self.table.answers
+        answered = np.flatnonzero(self.usable & (answers >= 0))
+        types = OUTPUT_TYPES[nodes.rows[nodes.offsets[answered + 1] - 1, Column.OPERATION]]
+        return answered[self._answer_codes[types, answers[answered]] < 0]
 
     def only(self, questions: np.ndarray, questions_per_image: int = 0) -> QuestionFeed:
         """The feed of the chosen questions, a (questions,) mask."""

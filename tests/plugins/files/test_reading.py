@@ -13,6 +13,7 @@ from PIL import Image
 import vsa
 from vsa.data import QuestionDataset, build_dataset
 from vsa.modeling import Parser
+from vsa.modeling.model import build_model
 from vsa.structures import Program, Vocabulary
 from vsa.testing import check_dataset
 from vsa_files.spelling import read_answer
@@ -211,6 +212,15 @@ def test_an_impossible_answer_is_reported_on_every_load(root, caplog):
         build_dataset(cfg, "files_test")
     assert caplog.text.count("line 4: the answer 'mugg' is not") == 2
     assert "Did you mean mug?" in caplog.text
+
+
+@pytest.mark.parametrize(("answer", "warned"), [("1", True), ("mug", True), ("no", False)])
+def test_an_answer_of_the_wrong_kind_is_reported(root, caplog, answer, warned):
+    cfg = config(root, "MODEL.ENCODER", "crop_cnn", questions=TABLE.replace("yes", answer))
+    dataset = build_dataset(cfg, "files_test")
+    build_model(cfg, dataset.vocabulary.to_dict()).feed(dataset, training=False)
+    assert ("not of the kind" in caplog.text) == warned
+    assert (f"{answer!r} to question 3, 'Is there a striped thing?'" in caplog.text) == warned
 
 
 def test_a_misspelt_column_is_named(root, caplog):
