@@ -12,6 +12,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torchvision.ops import generalized_box_iou_loss
 
+from vsa.distributed import gather_tensor, world_size
+
 ANCHORS_PER_OBJECT = 5
 BOX_LOSS_WEIGHT = 2.0
 
@@ -47,7 +49,8 @@ class AlignedRetinaNet(RetinaNet):
                 positive[image, chosen] = True
                 qualities[image, chosen, truth.gt_classes[objects]] = ious
                 true_boxes[image, chosen] = truth.gt_boxes.tensor[objects]
-        count = positive.sum().clamp(min=1)
+        # The mean of all processes' counts, so that their mean gradient is one process's.
+        count = gather_tensor(positive.sum()).sum().clamp(min=1) / world_size()
         box_loss = generalized_box_iou_loss(boxes[positive], true_boxes[positive], "sum")
         return {
             "loss_cls": quality_focal_loss(logits, qualities) / count,

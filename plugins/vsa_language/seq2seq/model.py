@@ -59,7 +59,7 @@ class ParserModel(Model):
         present = batch.actions >= 0
         logits = self.network(batch.words, batch.lengths, batch.actions.clamp(min=0))
         losses = cross_entropy(logits[present].float(), batch.actions[present], reduction="none")
-        return {"loss_program": global_mean(losses)}
+        return {"program": global_mean(losses)}
 
     def predict(self, batch: ParserBatch) -> list[Program | None]:
         """Each question's program, or None for one with an unknown word."""

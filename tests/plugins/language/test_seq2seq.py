@@ -1,13 +1,13 @@
 """The seq2seq parser, trained for a moment on a small language."""
 
 import json
-from itertools import product
 
 import numpy as np
 import pytest
 import torch
 
 import vsa
+from plugins.language.text_questions import small_language
 from vsa import UserError
 from vsa.data import build_dataset
 from vsa.limits import MAX_PROGRAM_STEPS
@@ -15,29 +15,10 @@ from vsa.modeling import build_parser
 from vsa.structures import Program, Vocabulary
 from vsa_clevr.programs import convert_program
 from vsa_clevr.questions import generate_questions
-from vsa_clevr.words import ATTRIBUTES
 from vsa_language.seq2seq.actions import Actions, Draft
 from vsa_language.seq2seq.evaluator import same_program
 from vsa_language.seq2seq.feed import Sample, collate
 from vsa_language.seq2seq.network import Seq2Seq
-
-
-def small_language():
-    frames = {"count": "How many {} {}s are there?", "exist": "Is there a {} {}?"}
-    for function, color, shape in product(frames, ATTRIBUTES["color"], ATTRIBUTES["shape"]):
-        steps = [
-            ("scene", []),
-            ("filter_color", [color]),
-            ("filter_shape", [shape]),
-            (function, []),
-        ]
-        yield {
-            "question": frames[function].format(color, shape),
-            "program": [
-                {"function": name, "inputs": [index - 1][:index], "value_inputs": values}
-                for index, (name, values) in enumerate(steps)
-            ],
-        }
 
 
 @pytest.fixture(scope="module")
@@ -57,10 +38,10 @@ def run(tmp_path_factory, seq2seq_config):
         TEXT__TRAIN=[folder / "train.json"],
         TEXT__TEST=[folder / "test.json"],
         SEQ2SEQ__WORD_DIM=32,
-        SEQ2SEQ__HIDDEN_DIM=24,
-        SOLVER__MAX_ITER=200,
+        SEQ2SEQ__HIDDEN_DIM=48,
+        SOLVER__MAX_ITER=300,
         SOLVER__IMS_PER_BATCH=16,
-        SOLVER__BASE_LR=0.01,
+        SOLVER__BASE_LR=0.005,  # at 0.01, some seeds never learn to attend to the colour
         TEST__EVAL_PERIOD=0,
     )
     return folder / "run", vsa.train(cfg)["datasets"]["text_test"]

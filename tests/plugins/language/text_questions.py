@@ -1,6 +1,7 @@
 """A plugin for these tests: the datasets `text_train` and `text_test`, without images."""
 
 import json
+from itertools import product
 from pathlib import Path
 
 from vsa.data import Question, QuestionDataset, QuestionTable
@@ -11,6 +12,24 @@ from vsa_clevr.words import ATTRIBUTES, RELATIONS, SYNONYMS
 
 CONCEPTS = tuple(sorted(word for words in ATTRIBUTES.values() for word in words))
 VOCABULARY = Vocabulary(tuple(ATTRIBUTES), CONCEPTS, RELATIONS, SYNONYMS)
+
+
+def small_language():
+    frames = {"count": "How many {} {}s are there?", "exist": "Is there a {} {}?"}
+    for function, color, shape in product(frames, ATTRIBUTES["color"], ATTRIBUTES["shape"]):
+        steps = [
+            ("scene", []),
+            ("filter_color", [color]),
+            ("filter_shape", [shape]),
+            (function, []),
+        ]
+        yield {
+            "question": frames[function].format(color, shape),
+            "program": [
+                {"function": name, "inputs": [index - 1][:index], "value_inputs": values}
+                for index, (name, values) in enumerate(steps)
+            ],
+        }
 
 
 class TextQuestions(QuestionDataset):
