@@ -8,7 +8,8 @@ from itertools import product
 
 def _phrases(*slots: str) -> tuple[str, ...]:
     """Every way to fill the slots, each a comma-separated list of choices."""
-    return tuple(map(" ".join, product(*(slot.split(",") for slot in slots))))
+    fillings = product(*(slot.split(",") for slot in slots))
+    return tuple(" ".join(" ".join(filling).split()) for filling in fillings)
 
 
 GENERIC_NOUNS = ("thing", "object", "item", "one")
@@ -23,6 +24,7 @@ DEGREES = dict.fromkeys(("big", "large", "small", "tiny"), "size")
 
 CONTRACTIONS = {
     "what's": "what is",
+    "whats": "what is",
     "that's": "that is",
     "there's": "there is",
     "isn't": "is not",
@@ -35,8 +37,10 @@ CONTRACTIONS = {
 IN_THE_PICTURE = re.compile(r" (in|of) (the|this) (image|picture|photo|scene|group)\b")
 FILLERS = (
     *("in total", "in all", "altogether", "combined", "anywhere", "here", "please", "also"),
-    *("exactly", "located", "positioned", "sitting", "colored", "coloured", "shaped", "sized"),
+    *("exactly", "located", "positioned", "sitting"),
 )
+# These change nothing beside a concept, as in "red colored", but "colored cubes" are not all cubes.
+PARTICIPLES = ("colored", "coloured", "shaped", "sized")
 
 # How a relation is said before an object, and of the one object that is furthest that way.
 # The bare word is either: "behind the cube", "the left cube".
@@ -54,6 +58,7 @@ EXTREMES = (
         "others, other objects, other things, other items",
     ),
 )
+OPPOSITES = ({"left", "right"}, {"front", "behind"}, {"above", "below"})
 RELATION_NAMES = {"back": "behind", "rear": "behind"}
 DISTANCES = {
     "front": (
@@ -65,6 +70,8 @@ DISTANCES = {
         *_phrases("farthest, furthest", ", away", ", from you, from the camera"),
     ),
 }
+# Those that do not say from where the distance is measured.
+BARE_DISTANCES = ("closest", "nearest", "farthest", "furthest")
 
 # Word class is all that tells "is the cube behind the ball | red" from "is the cube | behind the
 # red ball". The list says nothing of which attribute a word belongs to.

@@ -10,8 +10,10 @@ from vsa_language.grammar import english
 from vsa_language.grammar.sets import (
     IT,
     SCENE,
+    Head,
     Node,
     Objects,
+    mentions_it,
     restrict,
     source,
     to_program,
@@ -27,8 +29,26 @@ def _the(objects: Objects) -> Node:
     return _apply("unique", objects.set)
 
 
+def _the_landmark(landmark: Objects, word: str) -> Node:
+    if landmark.plural:
+        raise UserError(f"The word {word!r} needs one object after it, not several.")
+    return _the(landmark)
+
+
 def _compare_counts(operation: str, first: Node, second: Node) -> Node:
     return _apply(operation, _apply("count", first), _apply("count", second))
+
+
+def _refuse_shared_noun(first: Objects, second: Objects) -> None:
+    """In "more red than blue cubes", the red ones are likelier to be cubes than any objects."""
+    for bare, whole in ((first, second), (second, first)):
+        if bare.head is Head.NONE and whole.head is Head.KIND:
+            raise UserError(f"The word {bare.text!r} needs a noun of its own, such as 'things'.")
+
+
+def _compare_groups(operation: str, first: Objects, second: Objects) -> Node:
+    _refuse_shared_noun(first, second)
+    return _compare_counts(operation, first.set, second.set)
 
 
 def _refuse_choice(predicate: Objects) -> None:
@@ -47,7 +67,10 @@ class Meaning:
         return to_program(question)
 
     def introduced(self, objects: Objects, question: Node) -> Program:
-        return to_program(question, objects.set)
+        program = to_program(question, objects.set)  # first, since it limits the size
+        if not mentions_it(question):
+            raise UserError("The question does not say 'it' of the object that was introduced.")
+        return program
 
     # Noun phrases and predicates
 
@@ -58,13 +81,43 @@ class Meaning:
         return clause if isinstance(clause, Objects) else Objects(SCENE)
 
     def other(self, objects: Objects) -> Objects:
-        return Objects(_apply("other", objects.set), objects.plural)
+        return objects._replace(set=_apply("other", objects.set))
 
     def both(self, first: Objects, second: Objects) -> Objects:
-        return Objects(restrict(first.set, second.set), first.plural)
+        return first._replace(set=restrict(first.set, second.set))
+
+    def described(self, *parts: Objects) -> Objects:
+        return reduce(self.both, parts)
+
+    def superlative(self, adjective: Objects, noun: Objects) -> Objects:
+        return noun._replace(set=restrict(adjective.set, noun.set))
+
+    def conjunction(self, first: Objects, second: Objects) -> Objects:
+        if first.head is second.head is Head.KIND:
+            raise UserError(f"Say 'or', not 'and', between {first.text!r} and {second.text!r}.")
+        return self.both(first, second)
 
     def either(self, first: Objects, second: Objects) -> Objects:
-        return Objects(_apply("union", first.set, second.set), first.plural)
+        return first._replace(set=_apply("union", first.set, second.set))
+
+    def either_kind(self, first: Objects, second: Objects) -> Objects:
+        _refuse_shared_noun(first, second)
+        if first.head is Head.KIND and " " in first.text and " " not in second.text:
+            adjective = first.text.split()[0]
+            raise UserError(
+                f"The word {adjective!r} may or may not describe {second.text!r}. Repeat it, or "
+                f"put {second.text!r} first."
+            )
+        return self.either(first, second)._replace(head=second.head)
+
+    def both_kinds(self, first: Objects, second: Objects) -> Objects:
+        """The vocabulary cannot tell "red and blue things" from "red and shiny things"."""
+        if first.head is Head.NONE:
+            raise UserError(
+                f"The word 'and' after {first.text!r} may mean either or both: say 'or', or leave "
+                "it out."
+            )
+        return self.either_kind(first, second)
 
     def either_adjective(self, adjective: Objects, noun: Objects) -> Objects:
         """In "red or blue metal cubes", "or" joins the two words beside it."""
@@ -78,7 +131,7 @@ class Meaning:
             later.append(first._replace(inputs=(SCENE, *first.inputs[1:])))
             first = first.inputs[0]
         choice = _apply("union", adjective.set, first)
-        return Objects(reduce(restrict, [*later, choice]), noun.plural)
+        return noun._replace(set=reduce(restrict, [*later, choice]))
 
     def negation(self, objects: Objects) -> Objects:
         return Objects(without(SCENE, objects.set))
@@ -91,15 +144,15 @@ class Meaning:
         return adjective
 
     def relate(self, relation: str, landmark: Objects) -> Objects:
-        if landmark.plural:
-            raise UserError(f"The word {relation!r} needs one object after it, not several.")
-        return Objects(_apply("relate", _the(landmark), argument=relation))
+        return Objects(_apply("relate", _the_landmark(landmark, relation), argument=relation))
 
     def relate_twice(self, first: str, second: str, landmark: Objects) -> Objects:
+        if {first, second} in english.OPPOSITES:
+            raise UserError(f"Nothing is both {first!r} and {second!r}: ask about each.")
         return self.both(self.relate(first, landmark), self.relate(second, landmark))
 
     def same(self, attribute: str, landmark: Objects) -> Objects:
-        return Objects(_apply("same", _the(landmark), argument=attribute))
+        return Objects(_apply("same", _the_landmark(landmark, attribute), argument=attribute))
 
     def same_as(self, landmark: Objects, attribute: str) -> Objects:
         return self.same(attribute, landmark)
@@ -110,7 +163,15 @@ class Meaning:
     def extreme_before(self, relation: str, objects: Objects) -> Objects:
         if objects.plural:
             raise UserError(f"Only one object can be furthest {relation}: use the singular.")
+        if objects.set.operation == "most" and objects.set.argument != relation:
+            raise UserError("An object can be picked as the furthest in one direction only.")
         return Objects(_apply("most", objects.set, argument=relation))
+
+    def distance_before(self, relation: str, objects: Objects) -> Objects:
+        """ "The nearest thing left of the ball" may be nearest to the ball."""
+        if source(objects.set).operation in ("relate", "intersect"):
+            raise UserError("The question does not say to what the distance is measured.")
+        return self.extreme_before(relation, objects)
 
     def extreme_after(self, *parts: Objects | str) -> Objects:
         objects = reduce(self.both, [part for part in parts if isinstance(part, Objects)])
@@ -150,10 +211,15 @@ class Meaning:
         return self.attribute_of(attribute, objects)
 
     def count(self, *parts: Objects) -> Node:
-        return _apply("count", reduce(self.both, parts).set)
+        counted = self.described(*parts)
+        if counted.set is SCENE and counted.text == f"{english.SHAPE}s":
+            raise UserError(
+                f"The word {counted.text!r} may mean kinds or objects. To count objects, say so."
+            )
+        return _apply("count", counted.set)
 
     def exist(self, *parts: Objects) -> Node:
-        return _apply("exist", reduce(self.both, parts).set)
+        return _apply("exist", self.described(*parts).set)
 
     def alike(self, first: Objects, attribute: str, second: Objects) -> Node:
         if first.plural or second.plural:
@@ -183,13 +249,13 @@ class Meaning:
         return _compare_counts("equal_count", alike, without(objects.set, one))
 
     def greater_than(self, first: Objects, second: Objects) -> Node:
-        return _compare_counts("greater_than", first.set, second.set)
+        return _compare_groups("greater_than", first, second)
 
     def less_than(self, first: Objects, second: Objects) -> Node:
-        return _compare_counts("less_than", first.set, second.set)
+        return _compare_groups("less_than", first, second)
 
     def equal_count(self, first: Objects, second: Objects) -> Node:
-        return _compare_counts("equal_count", first.set, second.set)
+        return _compare_groups("equal_count", first, second)
 
     def holds(self, subject: Objects, predicate: Objects) -> Node:
         if subject.plural:
@@ -197,7 +263,7 @@ class Meaning:
         _refuse_choice(predicate)
         if predicate.set.operation == "filter" and predicate.set.inputs[0] is SCENE:
             return _apply("has", _the(subject), argument=predicate.set.argument)
-        return self.exist(subject, predicate)
+        return _apply("given", _the(subject), self.exist(subject, predicate))
 
     def all_hold(self, subject: Objects, predicate: Objects) -> Node:
         _refuse_choice(predicate)

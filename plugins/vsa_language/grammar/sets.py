@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 from vsa import UserError
@@ -10,11 +11,19 @@ from vsa.structures import Program, Step
 
 
 class Node(NamedTuple):
-    """An operation of the core, or one of the two that `to_program` resolves: "it" and "other"."""
+    """An operation of the core, or one that `to_program` resolves: "it", "other" or "given"."""
 
     operation: str
     argument: str = ""
     inputs: tuple[Node, ...] = ()
+
+
+class Head(Enum):
+    """The noun of a phrase."""
+
+    NONE = auto()  # "red"
+    GENERIC = auto()  # "red things"
+    KIND = auto()  # "red cubes"
 
 
 class Objects(NamedTuple):
@@ -22,7 +31,8 @@ class Objects(NamedTuple):
 
     set: Node
     plural: bool = False
-    text: str = ""  # of a NOUN or ADJECTIVE
+    text: str = ""  # of its first NOUN or ADJECTIVE
+    head: Head = Head.GENERIC
 
 
 SCENE = Node("scene")
@@ -59,6 +69,10 @@ def _graft(chain: Node, start: Node) -> Node:
     )
 
 
+def mentions_it(node: Node) -> bool:
+    return node is IT or any(map(mentions_it, node.inputs))
+
+
 def to_program(root: Node, introduced: Node | None = None) -> Program:
     """Numbers the steps. "it" is `introduced`."""
     steps: list[Step] = []
@@ -68,6 +82,10 @@ def to_program(root: Node, introduced: Node | None = None) -> Program:
             if referent is None:
                 raise UserError("The word 'it' refers to nothing: name the object instead.")
             return emit(referent, None)
+        if node.operation == "given":
+            # No step reads the first input. It is there so that a trace can check its "the".
+            emit(node.inputs[0], referent)
+            return emit(node.inputs[1], referent)
         if node.operation == "other":
             # `same` and `relate` leave their own object out; nothing else says which one to.
             if source(node).operation not in ("same", "relate", "intersect"):

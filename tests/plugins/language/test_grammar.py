@@ -62,6 +62,29 @@ def parser(vocabulary):
             "What color is the biggest cube?",
             f"query[color](unique(filter[large]({CUBES})))",
         ),
+        (
+            "What color is the biggest cube on the left?",
+            f"query[color](unique(most[left](filter[large]({CUBES}))))",
+        ),
+        ("What color is the left cube?", f"query[color](unique(most[left]({CUBES})))"),
+        ("What color is the nearest cube?", f"query[color](unique(most[front]({CUBES})))"),
+        ("Is the red one a cube?", f"has[cube](unique({RED}))"),
+        ("Is there at least one cube?", f"exist({CUBES})"),
+        ("How many red colored, cube shaped things?", f"count(filter[cube]({RED}))"),
+        ("How many things are colored red?", f"count({RED})"),
+        ("Count the cubes that are also red.", f"count(filter[cube]({RED}))"),
+        (
+            "How many red, blue or green things?",
+            f"count(union({RED}, union(filter[blue](scene), filter[green](scene))))",
+        ),
+        (
+            "Are there more red than blue things?",
+            f"greater_than(count({RED}), count(filter[blue](scene)))",
+        ),
+        (
+            "Are the biggest things red?",
+            "equal_count(count(filter[red](filter[large](scene))), count(filter[large](scene)))",
+        ),
         ("Are all the cubes red?", f"equal_count(count(filter[red]({CUBES})), count({CUBES}))"),
         (
             "Are both cubes the same size?",
@@ -99,7 +122,14 @@ def test_typed_questions(parser, question, program):
 
 
 @pytest.mark.parametrize(
-    "question", ["IS THE CUBE SHINY", "  is the\tcube  shiny ??\r\n", "\ufeffIs the cube shiny?"]
+    "question",
+    [
+        "IS THE CUBE SHINY",
+        "  is the\tcube  shiny ??\r\n",
+        "\ufeffIs the cube shiny?",
+        "“Is the cube\u00a0shiny？”",
+        "is the cube shiny/",
+    ],
 )
 def test_case_and_punctuation_change_nothing(parser, question):
     assert str(parser.parse(question)) == f"has[metal]({CUBE})"
@@ -129,6 +159,36 @@ def test_case_and_punctuation_change_nothing(parser, question):
     ],
 )
 def test_refusals_say_why(parser, question, message):
+    with pytest.raises(UserError, match=message):
+        parser.parse(question)
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        ("Is there exactly one cube?", "'one' cannot follow"),
+        ("How many shapes are there?", "kinds or objects"),
+        ("How many colored cubes are there?", "'colored' cannot follow"),
+        ("How many red/blue cubes?", "'red/blue' is unknown"),
+        ("How many red and shiny things?", "either or both"),
+        ("How many things are cubes and balls?", "Say 'or'"),
+        ("How many red cubes and balls?", "may or may not describe 'balls'"),
+        ("How many red, blue or green cubes?", "'red' needs a noun"),
+        ("Are there more red than blue cubes?", "'red' needs a noun"),
+        ("Are there fewer red cubes than blue?", "'blue' needs a noun"),
+        ("Are there more big cubes than small ones?", "'ones' may mean 'cubes'"),
+        ("How many things are left and right of the cube?", "Nothing is both"),
+        ("How many things are the same color as the cubes?", "'color' needs one object"),
+        ("What color is the front left cube?", "'left' cannot follow"),
+        ("What color is the farthest thing to the left?", "one direction"),
+        ("What color is the nearest thing left of the ball?", "distance"),
+        ("Is the ball behind cubes?", "'cubes' cannot follow"),
+        ("Is the cube behind red ball?", "'red' cannot follow"),
+        ("Is there a cube behind the ball that is also red?", "'also' cannot follow"),
+        ("There is a red cube; what size is the cube?", "does not say 'it'"),
+    ],
+)
+def test_a_question_that_would_be_misread_is_refused(parser, question, message):
     with pytest.raises(UserError, match=message):
         parser.parse(question)
 
