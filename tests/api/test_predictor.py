@@ -79,6 +79,13 @@ def test_a_description_of_none_or_several_is_answered_with_a_warning(ask, questi
     assert trace.confidence < 0.5 < ask("How big is the cube?").confidence
 
 
+@pytest.mark.parametrize("predicate", ["red", "not red", "big and red", "behind the cube"])
+def test_the_subject_of_a_yes_or_no_question_is_checked_too(ask, predicate):
+    (warning,) = ask(f"Is the yellow ball {predicate}?").warnings
+    assert warning.startswith('"The yellow sphere" matches no object.')
+    assert ask(f"Is the green ball {predicate}?").warnings == ()
+
+
 def test_an_unknown_word_is_refused_with_the_nearest(ask):
     with pytest.raises(UserError, match=r"cilinders.*cylinder"):
         ask("How many cilinders are there?")
@@ -103,8 +110,9 @@ def test_limits_and_malformed_inputs_are_named(predictor, ask):
         ask(QUESTION, BOXES[:1] * 101)
     with pytest.raises(UserError, match="limit"):
         ask("red " * 300)
-    with pytest.raises(UserError, match="x0, y0, x1, y1"):
-        ask(QUESTION, [1, 2, 3, 4, 5])
+    for boxes in ([1, 2, 3, 4, 5], [[1, 2, 3, 4], [1, 2]], [{"x0": 1}]):
+        with pytest.raises(UserError, match="x0, y0, x1, y1"):
+            ask(QUESTION, boxes)
     with pytest.raises(UserError, match="uint8"):
         predictor.ask(np.zeros((8, 8, 3)), QUESTION)
     with pytest.raises(UserError, match="pixels; the limit"):

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from vsa.config import get_cfg, restore_cfg
-from vsa.data.images import read_image, upright_rgb
+from vsa.data.images import upright_rgb
 from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
@@ -68,8 +68,10 @@ class Predictor:
 def as_pixels(image: AnyImage) -> np.ndarray:
     """(H, W, 3) uint8 RGB."""
     if isinstance(image, str | Path):
-        return read_image(local_path(image))
-    pixels = upright_rgb(image) if isinstance(image, Image.Image) else np.asarray(image)
+        return upright_rgb(local_path(image))
+    if isinstance(image, Image.Image):
+        return upright_rgb(image)
+    pixels = np.asarray(image)
     if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
         raise UserError(
             f"An image array must be uint8 of shape (height, width, 3), not {pixels.dtype} of "
@@ -80,9 +82,13 @@ def as_pixels(image: AnyImage) -> np.ndarray:
 
 
 def _as_boxes(boxes: ArrayLike) -> np.ndarray:
-    rows = np.asarray(boxes, np.float32)
+    expected = "Boxes must be rows of (x0, y0, x1, y1)"
+    try:
+        rows = np.asarray(boxes, np.float32)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"{expected}: {error}") from error
     if rows.size and rows.shape[1:] != (4,):
-        raise UserError(f"Boxes must be rows of (x0, y0, x1, y1), not of shape {rows.shape}.")
+        raise UserError(f"{expected}, not of shape {rows.shape}.")
     return rows
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -17,19 +17,19 @@ PNG_END = b"IEND\xaeB`\x82"
 
 def read_image(path: str | Path) -> np.ndarray:
     """An image file as `upright_rgb` gives it."""
-    with _open(path) as opened:
-        return upright_rgb(opened)
+    return upright_rgb(path)
 
 
-def upright_rgb(opened: Image.Image) -> np.ndarray:
+def upright_rgb(source: str | Path | Image.Image) -> np.ndarray:
     """(H, W, 3) uint8 RGB, upright, with transparent parts shown on white."""
-    image = ImageOps.exif_transpose(opened)
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA"))
-    return np.array(image.convert("RGB"))
+    with _open(source) as opened:
+        image = ImageOps.exif_transpose(opened)
+        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        if image.has_transparency_data:
+            white = Image.new("RGBA", image.size, "white")
+            image = Image.alpha_composite(white, image.convert("RGBA"))
+        return np.array(image.convert("RGB"))
 
 
 def check_images(paths: Sequence[Path]) -> list[tuple[int, int]]:
@@ -42,13 +42,17 @@ def check_images(paths: Sequence[Path]) -> list[tuple[int, int]]:
         try:
             with _open(path) as image:
                 # Reading every byte of a large dataset takes minutes; a PNG's end shows it whole.
-                is_plain = image.format == "PNG" and "exif" not in image.info and _ends_whole(path)
+                is_plain = image.format == "PNG" and not _has_exif(image) and _ends_whole(path)
                 sizes.append(image.size if is_plain else ImageOps.exif_transpose(image).size)
         except UserError as error:
             problems.append(error)
     if problems:
         raise UserError(f"{problems[0]} {len(problems)} of {len(paths)} images are affected.")
     return sizes
+
+
+def _has_exif(png: Image.Image) -> bool:
+    return bool(Image.Image.getexif(png))  # a PNG's own `getexif` decodes the pixels
 
 
 def _ends_whole(png: Path) -> bool:
@@ -58,13 +62,19 @@ def _ends_whole(png: Path) -> bool:
 
 
 @contextmanager
-def _open(path: str | Path) -> Iterator[Image.Image]:
+def _open(source: str | Path | Image.Image) -> Iterator[Image.Image]:
+    name = "in memory" if isinstance(source, Image.Image) else source
     try:
-        with Image.open(path) as image:
-            check_limit(str(path), image.width * image.height, "pixels", MAX_IMAGE_PIXELS)
+        with (
+            nullcontext(source) if isinstance(source, Image.Image) else Image.open(source) as image
+        ):
+            check_limit(f"The image {name}", image.width * image.height, "pixels", MAX_IMAGE_PIXELS)
+            # Pillow opens the 16 bits of these two formats as 32.
+            if image.mode == "F" or (image.mode == "I" and image.format not in ("PNG", "PPM")):
+                raise ValueError("its 32-bit pixels have no fixed range; save it with 8 or 16 bits")
             yield image
     except Image.DecompressionBombError as error:
-        raise UserError(f"{path} is over the limit of {MAX_IMAGE_PIXELS:,} pixels.") from error
+        raise UserError(f"{name} is over the limit of {MAX_IMAGE_PIXELS:,} pixels.") from error
     except (OSError, SyntaxError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise UserError(f"Cannot read the image {path}: {reason}.") from error
+        raise UserError(f"Cannot read the image {name}: {reason}.") from error
