@@ -50,6 +50,8 @@ def test_a_value_takes_the_type_of_its_default(write, key, text, expected):
     [
         ("SOLVER:\n  BASE_RL: 1", "Unknown key SOLVER.BASE_RL .* Did you mean SOLVER.BASE_LR"),
         ("seed: 1", "Did you mean SEED"),
+        ("TEST: {XYZZY_PLUGH: 1}", r"Known: TEST\.\w+(, TEST\.\w+)+\.$"),
+        ("XYZZY: 1", r"Known: .* MODEL, .* SOLVER, "),
         ("SOLVER: 3", "is a section"),
         ("SEED: 1.5", "SEED .* takes a whole number"),
         ("SEED: [1]", "SEED .* takes a whole number"),

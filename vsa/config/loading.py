@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import yaml
 from fvcore.common.config import CfgNode as FvcoreCfgNode
 
 from vsa.config.defaults import add_core_keys
-from vsa.config.values import coerce, read_yaml
+from vsa.config.values import as_pairs, coerce, read_yaml
 from vsa.errors import UserError, suggest
 from vsa.files import local_path
 from vsa.plugins import load_plugins
@@ -122,20 +122,24 @@ def _file_settings(path: Path, children: tuple[Path, ...] = ()) -> list[Setting]
         except UserError as error:
             raise UserError(f"_BASE_ in {path}: {error}") from error
         settings += _file_settings(base_path, (*children, path))
-    if "PLUGINS" in content:
-        content["PLUGINS"] = _locate_plugins(content["PLUGINS"], path.parent)
-    own = [(key, value, str(path)) for key, value in _flatten(content)]
-    for key, count in Counter(key for key, _, _ in own).items():
-        if count > 1:
-            raise UserError(f"{path}: {key} appears twice, dotted and nested.")
-    return settings + own
+    try:
+        return settings + [(*item, str(path)) for item in dotted(content, path.parent).items()]
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def dotted(content: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Settings that a file in `folder` has written dotted or nested, by their dotted keys."""
+    settings: dict[str, Any] = {}
+    for key, value in _flatten(content):
+        if key in settings:
+            raise UserError(f"{key} appears twice, dotted and nested.")
+        settings[key] = _locate_plugins(value, folder) if key == "PLUGINS" else value
+    return settings
 
 
 def _list_settings(overrides: Sequence[Any]) -> list[Setting]:
-    if len(overrides) % 2:
-        raise UserError(f"Overrides come as KEY VALUE pairs; got {' '.join(map(str, overrides))}.")
-    pairs = zip(overrides[::2], overrides[1::2], strict=True)
-    return [(str(key), value, "the overrides") for key, value in pairs]
+    return [(*pair, "the overrides") for pair in as_pairs(overrides)]
 
 
 def _locate_plugins(value: Any, folder: Path) -> tuple[str, ...]:
@@ -168,5 +172,16 @@ def _describe_unknown(
     if _is_section(key, known):
         inside = ", ".join(name for name in known if name.startswith(f"{key}."))
         return f"{key} in {source} is a section. Set one of its keys: {inside}."
-    hints = [suggest(key, known), *load_plugins(plugins).problems]
+    candidates = known if get_close_matches(key.upper(), known) else _siblings(key, known)
+    hints = [suggest(key, candidates), *load_plugins(plugins).problems]
     return f"Unknown key {key} in {source}. {' '.join(hints)}"
+
+
+def _siblings(key: str, known: Mapping[str, Any]) -> set[str]:
+    """The keys and sections in the innermost section of `key` that exists."""
+    section = key.rpartition(".")[0]
+    if section and not _is_section(section, known):
+        return _siblings(section, known)
+    prefix = f"{section}." if section else ""
+    inside = (name.removeprefix(prefix) for name in known if name.startswith(prefix))
+    return {prefix + name.partition(".")[0] for name in inside}

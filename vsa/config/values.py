@@ -1,7 +1,7 @@
 """Reads YAML as text, then gives each value the type of its key's default."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ TYPE_NAMES = {
     int: "a whole number",
     float: "a number",
     str: "one piece of text",
-    tuple: "a list",
 }
 
 
@@ -53,15 +52,25 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
     return content
 
 
+def as_pairs(overrides: Sequence[Any]) -> list[tuple[str, Any]]:
+    """`[KEY, VALUE, ...]`, as on a command line."""
+    if len(overrides) % 2:
+        raise UserError(f"Overrides come as KEY VALUE pairs; got {' '.join(map(str, overrides))}.")
+    return list(zip(map(str, overrides[::2]), overrides[1::2], strict=True))
+
+
 def coerce(key: str, value: Any, default: Any) -> Any:
     """`value` in the type of `default`."""
     try:
         return _convert(value, default)
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError, yaml.YAMLError):
-        expected = TYPE_NAMES.get(type(default), "a list")
-        raise UserError(
-            f"{key} takes {expected} (its default is {default!r}), not {value!r}."
-        ) from None
+        raise UserError(f"{key} takes {_describe_type(default)}, not {value!r}.") from None
+
+
+def _describe_type(default: Any) -> str:
+    if not isinstance(default, tuple | list):
+        return TYPE_NAMES.get(type(default), type(default).__name__)
+    return "a list such as [a, b]" + (f", each {_describe_type(default[0])}" if default else "")
 
 
 def _convert(value: Any, default: Any) -> Any:
