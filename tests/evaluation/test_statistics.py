@@ -60,6 +60,14 @@ def test_seeds_that_agree_exactly_give_valid_json(paired):
 
 
 @pytest.mark.parametrize("paired", [True, False])
+def test_rounding_is_no_evidence(paired):
+    assert compare([0.1 + 0.2] * 2, [0.3] * 2, "different", paired)["p_value"] == 1
+    # The difference is exactly the margin, but 99.4 + 0.2 > 99.6 in floating point.
+    assert compare([99.4] * 3, [99.6] * 3, "greater", paired, 0.2)["p_value"] == 1
+    assert compare([99.4] * 3, [99.6] * 3, "greater", paired, 0.21)["p_value"] < 1e-6
+
+
+@pytest.mark.parametrize("paired", [True, False])
 def test_the_interval_excludes_zero_exactly_when_a_difference_is_supported(paired):
     rng, verdicts = np.random.default_rng(0), set()
     for _ in range(30):

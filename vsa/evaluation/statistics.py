@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import stats
 
 CONFIDENCE = 0.95
 HYPOTHESES = ("greater", "different", "equal")
+ROUNDING = 1e-9  # a smaller spread or gap is an artefact of floating point
 
 
 def summarize(values: Sequence[float]) -> dict[str, Any]:
@@ -27,42 +29,43 @@ def compare(
     """Tests the difference of means, a - b, with a paired t-test or else Welch's.
 
     `greater` claims that it is above -margin, `different` that it is not 0, and `equal` that it
-    is within ±margin (two one-sided tests). The interval is always two-sided.
+    is within ±margin (two one-sided tests). The interval is always two-sided. If the seeds do not
+    vary, p is the t-test's limit, 0 or 1, and there is no effect size.
     """
-    difference = float(np.mean(a) - np.mean(b)) if len(a) and len(b) else None
     if min(len(a), len(b)) < 2:
+        gap = float(np.mean(a) - np.mean(b)) if len(a) and len(b) else None
         untested = dict.fromkeys(("interval", "effect_size", "p_value"))
-        return {"difference": difference, **untested, "verdict": "untested"}
+        return {"difference": gap, **untested, "verdict": "untested"}
+    difference, spread = float(np.mean(a) - np.mean(b)), _spread(a, b, paired)
+    varies = spread > ROUNDING
 
     def test(alternative: str, null: float) -> Any:
+        t_test = stats.ttest_rel if paired else partial(stats.ttest_ind, equal_var=False)
         with warnings.catch_warnings(action="ignore"):  # SciPy warns when all seeds agree
-            if paired:
-                return stats.ttest_rel(np.subtract(a, null), b, alternative=alternative)
-            return stats.ttest_ind(
-                np.subtract(a, null), b, equal_var=False, alternative=alternative
-            )
+            return t_test(np.subtract(a, null), b, alternative=alternative)
+
+    def p(alternative: str, null: float) -> float:
+        on_the_null = not varies and abs(difference - null) <= ROUNDING  # t is 0 / 0: no evidence
+        return 1.0 if on_the_null else float(test(alternative, null).pvalue)
 
     nulls = {
         "greater": [("greater", -margin)],
         "different": [("two-sided", 0.0)],
         "equal": [("greater", -margin), ("less", margin)],
     }
-    # Seeds that all sit exactly on the null give 0 / 0, which is no evidence.
-    p_value = max(float(np.nan_to_num(test(*null).pvalue, nan=1.0)) for null in nulls[hypothesis])
-    interval = test("two-sided", 0.0).confidence_interval(CONFIDENCE)
+    p_value = max(p(*null) for null in nulls[hypothesis])
+    bounds = test("two-sided", 0.0).confidence_interval(CONFIDENCE) if varies else [difference] * 2
     return {
         "difference": difference,
-        "interval": np.nan_to_num(interval, nan=np.mean(a) - np.mean(b)).tolist(),
-        "effect_size": cohens_d(a, b, paired),
+        "interval": [float(bound) for bound in bounds],
+        "effect_size": difference / spread if varies else None,  # Cohen's d
         "p_value": p_value,
         "verdict": "supported" if p_value < 1 - CONFIDENCE else "not supported",
     }
 
 
-def cohens_d(a: Sequence[float], b: Sequence[float], paired: bool) -> float | None:
-    """The difference of means in standard deviations: of the differences, if they are paired."""
+def _spread(a: Sequence[float], b: Sequence[float], paired: bool) -> float:
+    """The standard deviation of the differences if they are paired, or else that within a side."""
     if paired:
-        spread = np.std(np.subtract(a, b), ddof=1)
-    else:
-        spread = np.sqrt((np.var(a, ddof=1) + np.var(b, ddof=1)) / 2)
-    return None if np.isclose(spread, 0) else float((np.mean(a) - np.mean(b)) / spread)
+        return float(np.std(np.subtract(a, b), ddof=1))
+    return float(np.sqrt((np.var(a, ddof=1) + np.var(b, ddof=1)) / 2))
