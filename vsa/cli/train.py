@@ -1,7 +1,14 @@
 """`vsa train`, which `tools/train_net.py` also runs."""
 
+from __future__ import annotations
+
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from vsa.errors import UserError
+
+if TYPE_CHECKING:
+    from vsa.config import CfgNode
 
 
 def add_command(commands: Any) -> None:
@@ -25,9 +32,7 @@ def add_command(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from vsa.config import get_cfg
-
-    cfg = get_cfg(arguments.config_file, arguments.overrides)
+    cfg = _read_config(arguments)
 
     from vsa.api.runs import evaluate, train
     from vsa.cli.results import print_results
@@ -43,3 +48,16 @@ def run(arguments: argparse.Namespace) -> None:
         results = evaluate(cfg) if arguments.eval_only else train(cfg, resume=arguments.resume)
         if is_main:
             print_results(results, cfg.OUTPUT_DIR)
+
+
+def _read_config(arguments: argparse.Namespace) -> CfgNode:
+    from vsa.config import find_config, get_cfg, read_yaml
+
+    path, overrides = find_config(arguments.config_file), arguments.overrides
+    if "VARIANTS" in read_yaml(path):
+        raise UserError(f"{arguments.config_file} is a study. Run it with `vsa study`.")
+    # A run's own config means the folder that it lies in, which may have been moved or copied.
+    is_a_runs = path.name == "config.yaml" and any(path.parent.glob("model_*.pth"))
+    if is_a_runs and (arguments.resume or arguments.eval_only):
+        overrides = ["OUTPUT_DIR", str(path.parent), *overrides]
+    return get_cfg(path, overrides)
