@@ -33,7 +33,8 @@ FAULTS = {
         "Did you mean register_config",
     ),
     "hook argument": (WORKING.replace("(cfg):", "(config):"), "config"),
-    "hook body": (WORKING + "    1 / 0\n", "ZeroDivisionError"),
+    "hook body": (WORKING + "    1 / 0\n", "ZeroDivisionError: division by zero ({}.py, line 7)"),
+    "no decorator": (WORKING.replace("@hookimpl", ""), "register_config needs the decorator"),
 }
 
 
@@ -84,7 +85,11 @@ def test_a_broken_plugin_that_is_asked_for_is_an_error(folder, capsys, fault):
     (folder / "mine.py").write_text(source)
     assert train(folder, "PLUGINS", "mine.py") == 2
     message = capsys.readouterr().err
-    assert "mine.py failed" in message and cause in message and "Traceback" not in message
+    assert (
+        "mine.py failed" in message
+        and cause.format("mine") in message
+        and "Traceback" not in message
+    )
     assert not (folder / "run").exists()
 
 
@@ -94,7 +99,10 @@ def test_a_broken_installed_plugin_is_named_and_the_others_load(folder, caplog, 
     install(folder, source)
     assert main(["plugins"]) == 0
     assert "superordinate" in capsys.readouterr().out
-    assert "Plugin outsider failed" in caplog.text and cause in caplog.text
+    (folder / "mine.py").write_text(WORKING)
+    vsa.get_cfg(overrides=["PLUGINS", "mine.py"])
+    assert caplog.text.count("Plugin outsider failed") == 1
+    assert cause.format("outsider") in caplog.text
     with pytest.raises(vsa.UserError, match="Plugin outsider failed"):
         registries(vsa.get_cfg()).scorers.get("mine")
 
@@ -108,8 +116,10 @@ def test_a_reused_name_stops_only_the_work_that_uses_it(folder, caplog, capsys):
     assert train(folder) == 0
 
 
-def test_a_component_that_does_not_import_names_its_plugin(folder, capsys):
-    install(folder, LAZY)
+@pytest.mark.parametrize("module", ["no_such_module", "raises"])
+def test_a_component_that_does_not_import_names_its_plugin(folder, capsys, module):
+    (folder / "site/raises.py").write_text("1 / 0")
+    install(folder, LAZY.replace("no_such_module", module))
     assert train(folder, "MODEL.SCORERS", "nscl,mine") == 2
     assert "'mine' of plugin outsider does not import" in capsys.readouterr().err
 

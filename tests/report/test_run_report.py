@@ -1,5 +1,6 @@
 import html
 import json
+import logging
 import re
 import shutil
 
@@ -8,9 +9,11 @@ import pytest
 
 import vsa
 from support import ROOT, toy_cfg
+from vsa import engine
 from vsa.api import runs
 from vsa.cli import main
-from vsa.report import Picture, Section, Table, heat_map, new_figure
+from vsa.modeling.weights import read_checkpoint
+from vsa.report import Picture, Run, Section, Table, heat_map, new_figure
 from vsa.report.clusters import plane
 from vsa.report.figures import chart_style
 from vsa.report.page import render
@@ -80,20 +83,52 @@ def test_a_run_without_its_weights_keeps_the_other_sections(learner_run, tmp_pat
     assert main(["report", str(tmp_path / "copy")]) == 0
     found = sections(tmp_path / "copy")
     assert "model_final.pth does not exist" in found["Hierarchy"]
+    assert "model_final.pth does not exist" in found["vsa_quasi_center"]
     assert found["Results"] == sections(learner_run)["Results"]
 
 
-def test_a_plugin_adds_and_replaces_sections_but_only_when_asked_for(tmp_path):
+def test_the_weights_that_a_run_started_from_do_not_stand_in_for_its_own(tmp_path):
+    engine.train(toy_cfg(tmp_path / "a"))
+    engine.train(cfg := toy_cfg(tmp_path / "b", "MODEL.WEIGHTS", tmp_path / "a"))
+    (tmp_path / "b/model_final.pth").unlink()
+    with pytest.raises(vsa.UserError, match="does not exist"):
+        Run(tmp_path / "b", cfg).model.eval()
+
+
+def test_a_plugin_that_fails_costs_only_its_own_sections(tmp_path):
+    (tmp_path / "extra.py").write_text(PLUGIN.replace('line["error"]', 'line["typo"]'))
+    plugins = f"{ROOT / 'tests/toy_plugin.py'},{tmp_path / 'extra.py'}"
+    vsa.train(toy_cfg(tmp_path / "run", "PLUGINS", plugins))
+    found = sections(tmp_path / "run")
+    assert list(found) == ["Results", "Training", "extra.py", "Settings"]
+    assert "KeyError" in found["extra.py"] and "(extra.py, line 8)" in found["extra.py"]
+
+
+def test_the_report_does_not_repeat_warnings_about_the_data(learner_run, monkeypatch, caplog):
+    monkeypatch.setattr("vsa.report.run.build_dataset", lambda *_: logging.warning("again"))
+    Run(learner_run, vsa.get_cfg()).dataset("any")
+    logging.warning("afterwards")
+    assert caplog.messages == ["afterwards"]
+
+
+def test_a_figure_that_was_measured_with_other_settings_says_so(tmp_path):
+    engine.train(toy_cfg(tmp_path, "DATASETS.TEST", []))
+    vsa.evaluate(toy_cfg(tmp_path, "TEST.BOX_JITTER", 0.1))
+    assert "TEST.BOX_JITTER 0.1." in sections(tmp_path)["Results"]
+
+
+def test_a_plugin_adds_and_replaces_sections_but_only_when_asked_for(tmp_path, caplog):
     (tmp_path / "extra.py").write_text(PLUGIN)
     plugins, folder = f"{ROOT / 'tests/toy_plugin.py'},{tmp_path / 'extra.py'}", tmp_path / "run"
     vsa.train(toy_cfg(folder, "PLUGINS", plugins))
     found = sections(folder)
     assert list(found) == ["Results", "Training", "Slope", "Settings"]
     assert "Replaced." in found["Training"]
-    assert float(cells(found["Slope"])[0]) == pytest.approx(3, abs=1)
+    assert cells(found["Slope"]) == [f"{read_checkpoint(folder)['model']['slope']:.4f}"]
     # The PLUGINS of a stored config are code, which opening someone's run must not execute.
     assert main(["report", str(folder)]) == 0
     assert "Slope" not in sections(folder)
+    assert "plugins are not loaded" in caplog.text and plugins in caplog.text
     assert main(["report", str(folder), "PLUGINS", plugins]) == 0
     assert sections(folder)["Slope"] == found["Slope"]
 
@@ -111,6 +146,22 @@ def test_evaluation_reports_too_and_a_failing_report_loses_nothing(tmp_path, mon
 def test_a_folder_that_is_no_run_is_refused(tmp_path, capsys):
     assert main(["report", str(tmp_path)]) == 2
     assert "neither results.json nor study.json" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["results.json", "study.json"])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("[]", "not written by vsa"),
+        ("{}", "not written by vsa"),
+        ('{"format_version": 2}', "Upgrade"),
+    ],
+)
+def test_a_file_of_another_tool_or_version_is_refused(tmp_path, capsys, name, content, cause):
+    (tmp_path / name).write_text(content)
+    (tmp_path / "config.yaml").write_text("SEED: 1")
+    assert main(["report", str(tmp_path)]) == 2
+    assert cause in capsys.readouterr().err
 
 
 def test_a_third_of_a_turn_takes_red_to_green_and_leaves_grey():

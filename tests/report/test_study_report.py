@@ -2,10 +2,12 @@ import base64
 import json
 import re
 
+import numpy as np
 from markdown_it import MarkdownIt
 
 from vsa.cli import main
 from vsa.evaluation.statistics import summarize
+from vsa.report import study_charts
 from vsa.report.study import study_markdown
 from vsa.report.study_charts import find_sweep
 
@@ -22,6 +24,7 @@ def summary_of(variants, values=(1.0, 3.0)):
     ]
     empty = {"tests": [], "runs": [], "warnings": []}
     return {
+        "format_version": 1,
         "title": "t",
         "seeds": [0, 1],
         "confidence": 0.95,
@@ -41,6 +44,14 @@ def test_the_command_draws_a_sweep_from_study_json_alone(tmp_path):
     (chart,) = re.findall(r'base64,([^"]*)', (tmp_path / "report.html").read_text("utf-8"))
     labels = re.findall(r">([^<]*)</text>", base64.b64decode(chart).decode())
     assert {"ALPHA", "0.001", "0.01", "0.1", "without"} <= set(labels)
+
+
+def test_a_sweep_from_zero_over_decades_keeps_its_points_apart(monkeypatch):
+    monkeypatch.setattr(study_charts, "Picture", lambda figure, caption: figure)
+    alphas = [0, 0.0001, 0.001, 0.01, 0.1]
+    (figure,) = study_charts.study_charts(summary_of({str(a): {"ALPHA": a} for a in alphas}))
+    gaps = np.diff(figure.axes[0].xaxis.get_transform().transform(np.array(alphas)))
+    assert gaps.max() < 1.5 * gaps.min()
 
 
 def test_a_cell_that_lacks_seeds_says_so():

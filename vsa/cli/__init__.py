@@ -15,7 +15,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="vsa", description="Perception that stays right when its training data is biased."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    load_plugins().call("register_commands", commands=commands)
+    load_plugins(()).call("register_commands", commands=commands)
     return parser
 
 

@@ -66,10 +66,10 @@ def _derive_names(name: str) -> dict[str, str]:
     installed = find_spec(package)
     clashes = {
         f"The package {package}": installed and installed.origin,  # a plain folder has no origin
-        f"The scorer {scorer}": scorer in load_plugins().registries.scorers,
+        f"The scorer {scorer}": scorer in load_plugins(()).registries.scorers,
         f"The config node {node}": node in get_cfg(),
     }
-    for subject in filter(clashes.get, clashes):
+    if subject := next(filter(clashes.get, clashes), None):
         raise UserError(f"{subject} already exists. Choose another name.")
     title = scorer.title().replace("_", "")
     return {"package": package, "scorer": scorer, "node": node, "class": f"{title}Scorer"}

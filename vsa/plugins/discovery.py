@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
@@ -51,29 +52,42 @@ class Plugins:
     def registries(self) -> Registries:
         found = Registries()
         found.problems = self.problems
-        for plugin in self._manager.hook.register_components.get_hookimpls():
-            found.registering = plugin.plugin_name
-            with self._blame(plugin.plugin_name):
-                plugin.function(found)
+        for plugin, register in self.implementations("register_components").items():
+            found.registering = plugin
+            with self._blame(plugin):
+                register(registries=found)
         for registry in found.by_kind().values():
-            for clash in registry.clashes():
-                self._report(clash)
+            for name in (name for name, owners in registry.owners.items() if len(owners) > 1):
+                try:
+                    registry.get(name)
+                except UserError as clash:
+                    self._report(str(clash))
         return found
 
-    def call(self, hook: str, **arguments: Any) -> list[Any]:
-        """Each plugin's answer to `hook`. One that fails does not keep the others from it."""
-        answers = []
-        for plugin in getattr(self._manager.hook, hook).get_hookimpls():
-            with self._blame(plugin.plugin_name):
-                answers.append(plugin.function(*(arguments[name] for name in plugin.argnames)))
-        return [answer for answer in answers if answer is not None]
+    def implementations(self, hook: str) -> dict[str, Callable[..., Any]]:
+        """Each plugin's function for `hook`. It takes the hook's arguments by keyword."""
+
+        def invoke(found: pluggy.HookImpl, **arguments: Any) -> Any:
+            return found.function(*(arguments[name] for name in found.argnames))
+
+        every = getattr(self._manager.hook, hook).get_hookimpls()
+        return {found.plugin_name: partial(invoke, found) for found in every}
+
+    def call(self, hook: str, **arguments: Any) -> None:
+        """Calls every plugin's `hook`. One that fails does not keep the others from it."""
+        for plugin, function in self.implementations(hook).items():
+            with self._blame(plugin):
+                function(**arguments)
 
     def _add(self, name: str, load: Callable[[], ModuleType]) -> None:
         with self._blame(name):
             module = load()
             for attribute in dir(module):
-                if self._manager.parse_hookimpl_opts(module, attribute) and attribute not in HOOKS:
+                marked = self._manager.parse_hookimpl_opts(module, attribute)
+                if marked and attribute not in HOOKS:
                     raise UserError(f"{attribute} is not a hook. {suggest(attribute, HOOKS)}")
+                if not marked and attribute in HOOKS:
+                    raise UserError(f"{attribute} needs the decorator @vsa.plugins.hookimpl.")
             if not self._manager.is_registered(module):
                 self._manager.register(module, name)
 
@@ -82,7 +96,7 @@ class Plugins:
         try:
             yield
         except Exception as error:
-            message = f"Plugin {name} failed: {type(error).__name__}: {error}"
+            message = describe_failure(name, error)
             if name in self._requested:
                 raise UserError(message) from error
             self._report(message)
@@ -90,12 +104,29 @@ class Plugins:
     def _report(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
-            logger.warning(problem)
+            if not self._requested or problem not in load_plugins(()).problems:  # said already
+                logger.warning(problem)
+
+
+def describe_failure(plugin: str, error: Exception) -> str:
+    """One line that stands in for a traceback."""
+    if isinstance(error, UserError):
+        return f"Plugin {plugin} failed: {error}"
+    frames = traceback.walk_tb(error.__traceback__)
+    machinery = ("vsa", "contextlib", "importlib", "pluggy")
+    places = (
+        f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        for frame, line in frames
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in machinery
+    )
+    return f"Plugin {plugin} failed: {type(error).__name__}: {error}{next(places, '')}"
 
 
 def _import_plugin(name: str) -> ModuleType:
     if not name.endswith(".py"):
         return import_module(name)
+    if not Path(name).is_file():
+        raise UserError("there is no such file. Correct PLUGINS.")
     # One name for a given path, so that worker processes can unpickle the plugin's classes.
     module_name = f"_vsa_plugin_{Path(name).stem.replace('.', '_')}"
     known = sys.modules.get(module_name)

@@ -29,24 +29,20 @@ class Registry(FvcoreRegistry):
             hints = [suggest(name, self.owners), *self._registries.problems]
             raise UserError(f"There is no {self._name} named {name!r}. {' '.join(hints)}")
         if len(self.owners[name]) > 1:
-            raise UserError(self._describe_clash(name))
+            raise UserError(
+                f"Plugins {' and '.join(self.owners[name])} both register the {self._name} "
+                f"{name!r}. Rename one to use it."
+            )
         component = super().get(name)
         try:
             return resolve_name(component) if isinstance(component, str) else component
-        except (ImportError, AttributeError, SyntaxError) as error:
+        except UserError:
+            raise
+        except Exception as error:
             raise UserError(
                 f"The {self._name} {name!r} of plugin {self.owners[name][0]} does not import: "
-                f"{error}."
+                f"{type(error).__name__}: {error}."
             ) from error
-
-    def clashes(self) -> list[str]:
-        return [self._describe_clash(name) for name in self.owners if len(self.owners[name]) > 1]
-
-    def _describe_clash(self, name: str) -> str:
-        return (
-            f"Plugins {' and '.join(self.owners[name])} both register the {self._name} {name!r}. "
-            "Rename one to use it."
-        )
 
 
 class Registries:

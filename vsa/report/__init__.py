@@ -4,7 +4,7 @@ from vsa.report.blocks import Note, Picture, Section, Table, heat_map
 from vsa.report.clusters import clusters_section
 from vsa.report.drawing import draw_boxes
 from vsa.report.figures import new_figure
-from vsa.report.page import write_report
+from vsa.report.page import write_report as write_report  # for the core only
 from vsa.report.run import Run
 
 __all__ = [
@@ -17,5 +17,4 @@ __all__ = [
     "draw_boxes",
     "heat_map",
     "new_figure",
-    "write_report",
 ]

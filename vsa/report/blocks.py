@@ -40,14 +40,6 @@ class Table:
     caption: str = ""
     shades: np.ndarray | None = None  # (rows, columns after the first) from 0 to 1
 
-    def texts(self) -> list[list[str]]:
-        return [[_spell(value) for value in row] for row in self.rows]
-
-    def numeric(self) -> list[bool]:
-        """Whether each column holds figures, which are set flush right."""
-        columns = list(zip(*self.texts(), strict=True))[1:] or [()] * len(self.header)
-        return [False, *(any(re.match(r"\(?-?\d", text) for text in texts) for texts in columns)]
-
 
 class Picture:
     """A figure from `new_figure`, a PIL image, or (H, W, 3) uint8 pixels."""
@@ -91,6 +83,16 @@ def heat_map(
     shades = np.nan_to_num(np.asarray(values if shades is None else shades, float)).clip(0, 1)
     lines = [[name, *line] for name, line in zip(rows, cells, strict=True)]
     return Table(["", *columns], lines, caption, shades)
+
+
+def texts(table: Table) -> list[list[str]]:
+    return [[_spell(value) for value in row] for row in table.rows]
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    """Whether each column holds figures, which are set flush right."""
+    columns = list(zip(*texts(table), strict=True))[1:] or [()] * len(table.header)
+    return [False, *(any(re.match(r"\(?-?\d", text) for text in column) for column in columns)]
 
 
 def _spell(value: Any) -> str:

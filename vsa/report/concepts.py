@@ -28,18 +28,19 @@ def hierarchy(run: Run) -> list[Block]:
 
 
 def audit(run: Run) -> list[Block]:
-    audits = {name: entry["audit"] for name, entry in run.results["datasets"].items()}
+    entries = run.results["datasets"]  # a plugin's evaluator need not audit
+    audits = {name: entry["audit"] for name, entry in entries.items() if "audit" in entry}
     if not audits:
         return []
     pairs = next(iter(audits.values()))["dependence"]  # of the training data, so all agree
     rows = [
-        [" and ".join(pair["attributes"]), pair["cramers_v"], "biased" if pair["biased"] else None]
+        [" and ".join(pair["attributes"]), pair["cramers_v"], "yes" if pair["biased"] else "no"]
         for pair in pairs
     ]
     blocks: list[Block] = [
         "What the training data ties together, by the model's own judgements and without labels. "
         f"A pair is biased if Cramér's V reaches {BIASED_FROM} or a combination never occurs.",
-        Table(["Superordinates", "Cramér's V", ""], rows, "Dependence in training"),
+        Table(["Superordinates", "Cramér's V", "Biased"], rows, "Dependence in training"),
     ]
     biased = [pair["attributes"] for pair in pairs if pair["biased"]]
     blocks += [_counts(run, *attributes) for attributes in biased]
@@ -47,7 +48,7 @@ def audit(run: Run) -> list[Block]:
     if labelled:
         by_attribute = {name: entry["by_attribute"] for name, entry in labelled.items()}
         blocks += [
-            "What that costs in the test sets, judged against their labels. Good answers to "
+            "The objects of the test sets, judged against their labels. Good answers to "
             "questions can hide one attribute that is mostly wrong.",
             side_by_side(by_attribute, "Accuracy on objects"),
         ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
@@ -18,6 +19,11 @@ def results(run: Run) -> list[Block]:
     if not entries:
         return ["This run has not been tested: its DATASETS.TEST is empty."]
     warnings = dict.fromkeys(w for entry in entries.values() for w in entry.get("warnings", ()))
+    changed = [
+        f"{name} was tested with other settings than training's: {spell_settings(overrides)}."
+        for name, entry in entries.items()
+        if (overrides := entry.get("overrides"))
+    ]
     tables = [side_by_side(entries, "In all. Scores are percentages.")]
     for key in dict.fromkeys(k for entry in entries.values() for k in entry if k.startswith("by_")):
         details = {name: entry.get(key, {}) for name, entry in entries.items()}
@@ -28,7 +34,7 @@ def results(run: Run) -> list[Block]:
         for name, entry in entries.items()
         for key in [key for key, value in entry.items() if isinstance(value, float)][:1]
     ]
-    return [*headlines, *map(Note, warnings), *tables]
+    return [*headlines, *map(Note, [*changed, *warnings]), *tables]
 
 
 def side_by_side(entries: dict[str, dict[str, Any]], caption: str) -> Table:
@@ -86,6 +92,10 @@ def settings(run: Run) -> list[Block]:
         if value != defaults.get(key) and key != "OUTPUT_DIR"
     ]
     return [Table(["Key", "Value"], rows, "Those that differ from the defaults.")]
+
+
+def spell_settings(settings: Mapping[str, Any]) -> str:
+    return "; ".join(f"{key} {spell_setting(value)}" for key, value in settings.items())
 
 
 def spell_setting(value: Any) -> str:

@@ -12,13 +12,13 @@ import torch
 
 from vsa.config import CfgNode
 from vsa.errors import UserError
-from vsa.files import atomic_write, read_json
-from vsa.plugins import load_plugins
+from vsa.files import atomic_write
+from vsa.plugins.discovery import describe_failure, load_plugins
 from vsa.report import clusters, concepts, overview, perturbation, reasoning
-from vsa.report.blocks import Block, Headline, Note, Picture, Section, Table
+from vsa.report.blocks import Block, Headline, Note, Picture, Section, Table, numeric_columns, texts
 from vsa.report.figures import chart_style
-from vsa.report.run import Run
-from vsa.report.study import study_sections
+from vsa.report.run import Run, read_versioned
+from vsa.report.study import STUDY_VERSION, study_sections
 from vsa.report.study_charts import study_charts
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def write_report(folder: Path, cfg: CfgNode | None = None) -> Path:
     """Writes `folder`/report.html: for the run that `cfg` describes, or else for a study."""
     with chart_style(), torch.no_grad():
         if cfg is None:
-            summary = read_json(folder / "study.json")
+            summary = read_versioned(folder / "study.json", STUDY_VERSION)
             page = render(summary["title"], "Study", study_sections(summary, study_charts(summary)))
         else:
             kind = f"Run of {cfg.MODEL.META_ARCHITECTURE}, seed {cfg.SEED}"
@@ -52,8 +52,7 @@ def run_sections(run: Run) -> list[Section]:
             "Bias audit": concepts.audit,
         }
         after = {"Perturbation": perturbation.scores, "Reasoning": reasoning.traces, **after}
-    answers = load_plugins(tuple(run.cfg.PLUGINS)).call("report_sections", run=run)
-    offered = [section for sections in answers for section in sections]
+    offered = _offered_by_plugins(run)
     by_title = {section.title: section for section in offered}
 
     def build(builders: Builders) -> list[Section]:
@@ -61,6 +60,18 @@ def run_sections(run: Run) -> list[Section]:
 
     added = [section for section in offered if section.title not in {*before, *after}]
     return [section for section in (*build(before), *added, *build(after)) if section.blocks]
+
+
+def _offered_by_plugins(run: Run) -> list[Section]:
+    sections: list[Section] = []
+    hooks = load_plugins(tuple(run.cfg.PLUGINS)).implementations("report_sections")
+    for plugin, hook in hooks.items():
+        try:
+            sections += hook(run=run) or ()
+        except Exception as error:  # one plugin must not cost the whole page
+            logger.warning(problem := describe_failure(plugin, error))
+            sections.append(Section(Path(plugin).name, [Note(problem)]))
+    return sections
 
 
 def _attempt(title: str, run: Run, builder: Callable[[Run], Sequence[Block]]) -> Section:
@@ -89,5 +100,9 @@ def render(title: str, kind: str, sections: Sequence[Section]) -> str:
         table=lambda block: isinstance(block, Table),
         picture=lambda block: isinstance(block, Picture),
     )
-    environment.filters["in_rows"] = lambda blocks: [list(row) for _, row in groupby(blocks, type)]
+    environment.filters.update(
+        in_rows=lambda blocks: [list(row) for _, row in groupby(blocks, type)],
+        numeric_columns=numeric_columns,
+        texts=texts,
+    )
     return environment.get_template("page.jinja").render(title=title, kind=kind, sections=sections)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from vsa.report.blocks import Block, Note, Picture
 from vsa.report.concepts import learner
-from vsa.report.drawing import draw_boxes
 from vsa.report.run import Run
-from vsa.report.trace import trace_program
+from vsa.report.trace import draw_steps, trace_program
 
 PANEL_SIDE = 240  # pixels; four panels fill a row
 STEPS = range(5, 9)  # enough to be worth following, and at most two rows
@@ -42,16 +41,11 @@ def _trace(run: Run, name: str, index: int) -> list[Block]:
     image, boxes = dataset.image(question.image), feed.objects.boxes[question.image]
     trace = trace_program(learner(run), image, boxes.copy(), question.program)
     wrong = question.answer not in (None, trace.answer)
-    verdict = (
-        f", but the answer is {question.answer}" if wrong else ", rightly" * bool(question.answer)
-    )
-    text = " ".join([f"“{question.text}” The model says {trace.answer}{verdict}.", *trace.warnings])
-    panels = [
-        Picture(
-            draw_boxes(image, boxes[list(step.objects)], long_side=PANEL_SIDE),
-            f"#{position} {step}" + (f" = {step.value}" if step.value else ""),
-        )
-        for position, step in enumerate(trace.steps)
-    ] or [Picture(draw_boxes(image, boxes, long_side=PANEL_SIDE), str(trace.program))]
-    text += f" ({name}, {dataset.image_name(question.image)})"
-    return [Note(text) if wrong else text, *panels]
+    verdict = f", but the answer is {question.answer}" if wrong else ", rightly"
+    sentences = [
+        f"“{question.text}” The model says {trace.answer}{verdict if question.answer else ''}.",
+        *trace.warnings,
+        f"({name}, {dataset.image_name(question.image)})",
+    ]
+    panels = [Picture(picture, text) for text, picture in draw_steps(trace, image, PANEL_SIDE)]
+    return [Note(" ".join(sentences)) if wrong else " ".join(sentences), *panels]

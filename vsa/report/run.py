@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,33 @@ import torch
 from vsa.config import CfgNode
 from vsa.data import Dataset, Feed, build_dataset
 from vsa.distributed import world_size
+from vsa.engine.results import RESULTS_VERSION
+from vsa.errors import UserError
 from vsa.evaluation import Evaluation
 from vsa.files import read_json
 from vsa.modeling import Model
-from vsa.modeling.model import build_model
-from vsa.modeling.weights import FINAL_NAME, load_state, read_checkpoint
+from vsa.modeling.weights import FINAL_NAME, read_checkpoint, restore_model
 from vsa.structures import to_device
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    content = read_json(path)
+    if not isinstance(content, dict) or "format_version" not in content:
+        raise UserError(f"{path} was not written by vsa.")
+    if content["format_version"] != version:
+        raise UserError(f"{path} has format {content['format_version']}. Upgrade vsa to open it.")
+    return content
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The run has already said all that there is to say about its data."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(before)
 
 
 class Run:
@@ -27,7 +50,7 @@ class Run:
 
     def __init__(self, folder: Path, cfg: CfgNode) -> None:
         self.folder, self.cfg = folder, cfg
-        self.results: dict[str, Any] = read_json(folder / "results.json")
+        self.results: dict[str, Any] = read_versioned(folder / "results.json", RESULTS_VERSION)
         self._datasets: dict[str, Dataset] = {}
         self._feeds: dict[str, Feed] = {}
 
@@ -39,20 +62,21 @@ class Run:
     def model(self) -> Model:
         """The evaluated weights under `cfg`, in eval mode."""
         own = self.folder / FINAL_NAME
-        weights = own if own.exists() else self.cfg.MODEL.WEIGHTS or own
-        checkpoint = read_checkpoint(weights)
-        model = build_model(self.cfg, checkpoint["vocabulary"])
-        load_state(model, checkpoint, weights)
-        model.eval()
+        # Where a run has trained, MODEL.WEIGHTS is only what it started from.
+        trained = own.exists() or (self.folder / "metrics.json").exists()
+        weights = own if trained else self.cfg.MODEL.WEIGHTS or own
+        model = restore_model(self.cfg, read_checkpoint(weights), weights)
         if world_size() == 1:  # validation would wait for the other processes, which are done
             model.calibrate(lambda: Evaluation(self.cfg, model, self.cfg.DATASETS.VAL[0]).score())
         return model
 
+    @_quietly()
     def dataset(self, name: str) -> Any:
         if name not in self._datasets:
             self._datasets[name] = build_dataset(self.cfg, name)
         return self._datasets[name]
 
+    @_quietly()
     def feed(self, name: str) -> Any:
         """The dataset as the model reads it."""
         if name not in self._feeds:

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from vsa.report.blocks import Block, Note, Section, Table
-from vsa.report.overview import spell_setting
+from vsa.report.blocks import Block, Note, Section, Table, texts
+from vsa.report.overview import spell_setting, spell_settings
+
+STUDY_VERSION = 1
 
 Summary = Mapping[str, Any]
 
@@ -15,15 +17,15 @@ Summary = Mapping[str, Any]
 def study_sections(summary: Summary, charts: Sequence[Block] = ()) -> list[Section]:
     seeds, confidence = summary["seeds"], f"{summary['confidence']:.0%}"
     method = (
-        f"Mean ± standard deviation over seeds {spell_setting(seeds)}, then the {confidence} "
-        "interval of the mean. A cell that lacks seeds says how many it has."
+        f"Mean ± standard deviation over seeds {spell_setting(seeds)}. Brackets hold the "
+        f"{confidence} interval of the mean. A cell that lacks seeds says how many it has."
         if len(seeds) > 1
         else f"One seed ({seeds[0]}), so there is no spread and no test."
     )
     tests = (
         f"Each difference has its two-sided {confidence} interval and Cohen's d. A claim "
         f"is supported at p < {1 - summary['confidence']:.2f}, with no correction for the number "
-        "of tests. Equality is tested by two one-sided tests against its margin."
+        "of tests. p is one-sided where the claim has a direction; equality takes two such tests."
     )
     sections = [
         Section("Results", [*_notes(summary), method, *_results(summary)]),
@@ -134,14 +136,14 @@ def _variants(summary: Summary) -> Table:
     rows = []
     for name, settings in summary["variants"].items():
         shown = {k: v for k, v in settings.items() if settings is first or v != first[k]}
-        rows.append([name, "; ".join(f"{k} {spell_setting(v)}" for k, v in shown.items()) or None])
+        rows.append([name, spell_settings(shown) or None])
     return Table(["", "Settings"], rows, "Where the variants differ from the first")
 
 
 def _markdown(block: Block) -> str:
     if isinstance(block, Table):
         header = [_escape(name) for name in block.header]
-        rows = [header, ["---"] * len(header), *([*map(_escape, row)] for row in block.texts())]
+        rows = [header, ["---"] * len(header), *([*map(_escape, row)] for row in texts(block))]
         lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return f"**{_escape(block.caption)}**\n\n{lines}" if block.caption else lines
     return f"> {_escape(block.text)}" if isinstance(block, Note) else _escape(str(block))

@@ -15,6 +15,7 @@ from vsa.report.study import Summary, by_name, distinct
 
 SWEEP_POINTS = 3  # the fewest that make a curve
 MAX_PANELS = 12
+LOG_FROM = 100  # a sweep's largest value over its least
 
 
 def study_charts(summary: Summary) -> list[Picture]:
@@ -51,7 +52,8 @@ def _interaction(summary: Summary, metric: str) -> Picture:
     axes.set_xticks(range(len(datasets)), datasets, rotation=15 * (len(datasets) > 4))
     axes.set(ylabel=metric, xlim=(-0.5, len(datasets) - 0.5))
     figure.legend(loc="outside right center")
-    return Picture(figure, "Means with their intervals. Small dots are single seeds.")
+    caption = "Means with their intervals. Small dots are single seeds."
+    return Picture(figure, caption if len(summary["seeds"]) > 1 else "")
 
 
 def _curves(summary: Summary, dataset: str, key: str, swept: Mapping[str, float]) -> Picture:
@@ -65,8 +67,8 @@ def _curves(summary: Summary, dataset: str, key: str, swept: Mapping[str, float]
         for position, variant in enumerate(references, 1):
             if cell := cells.get((variant, dataset, metric)):
                 axes.axhline(cell["mean"], color=f"C{position}", linestyle="--", label=variant)
-        if 0 < 100 * values[0] <= values[-1]:
-            axes.set_xscale("log")
+        if values[0] >= 0 and values[-1] >= LOG_FROM * (least := min(filter(None, values))):
+            axes.set_xscale("symlog", linthresh=least)  # logarithmic, with room for a 0
             axes.minorticks_off()
         axes.set_xticks(values, [f"{value:g}" for value in values])
         axes.set(title=metric, xlabel=key)

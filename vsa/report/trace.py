@@ -61,20 +61,23 @@ class Trace:
 
     def draw(self, image: np.ndarray, heading: str = "") -> Image.Image:
         """A panel of the (H, W, 3) image for each step, with the step's objects boxed."""
-        panels = [
-            (f"#{position} {step}" + (f" = {step.value}" if step.value else ""), step.objects)
-            for position, step in enumerate(self.steps)
-        ] or [("objects", tuple(range(len(self.boxes))))]
-        scale = min(2 * PANEL_SIDE / max(image.shape[:2]), 1)  # shrink a large image only once
-        small = np.asarray(
-            draw_boxes(image, self.boxes[:0], (), round(scale * max(image.shape[:2])))
-        )
-        pictures = [
-            draw_boxes(small, scale * self.boxes[list(objects)], [*map(str, objects)], PANEL_SIDE)
-            for _, objects in panels
-        ]
+        captions, pictures = zip(*draw_steps(self, image, PANEL_SIDE), strict=True)
         lines = [heading, f"Answer: {self.answer}", *self.warnings]
-        return lay_out(pictures, [caption for caption, _ in panels], lines, PANELS_IN_A_ROW)
+        return lay_out(pictures, captions, lines, PANELS_IN_A_ROW)
+
+
+def draw_steps(trace: Trace, image: np.ndarray, side: int) -> list[tuple[str, Image.Image]]:
+    """A caption and a picture for each step, in which its objects are boxed and numbered."""
+    panels = [
+        (f"#{position} {step}" + (f" = {step.value}" if step.value else ""), step.objects)
+        for position, step in enumerate(trace.steps)
+    ] or [("objects", tuple(range(len(trace.boxes))))]
+    scale = min(2 * side / max(image.shape[:2]), 1)  # shrink a large image only once
+    small = np.asarray(draw_boxes(image, trace.boxes[:0], (), round(scale * max(image.shape[:2]))))
+    return [
+        (caption, draw_boxes(small, scale * trace.boxes[list(rows)], [*map(str, rows)], side))
+        for caption, rows in panels
+    ]
 
 
 @torch.no_grad()
