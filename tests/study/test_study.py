@@ -1,10 +1,12 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 import yaml
 
-from vsa import engine
+from support import ROOT
+from vsa import UserError, engine
 from vsa.cli import main
 from vsa.config import loading
 from vsa.engine.trainer import Trainer
@@ -163,10 +165,57 @@ def test_new_keys_keep_a_run_and_a_changed_default_is_pointed_out(monkeypatch, w
     assert "defaults: SOLVER.MOMENTUM 0.9 (now 0.5). " in after["warnings"][0]
 
 
-def test_box_jitter_at_test_time_has_its_own_results_but_not_its_own_weights():
-    plain, jittered = plan(read_study(write(VARIANTS={"a": {}, "b": {"TEST.BOX_JITTER": 0.1}})))
-    assert plain.weights_folder == jittered.weights_folder
-    assert plain.results_folder != jittered.results_folder
+def test_at_test_takes_what_only_testing_allows_and_no_other_architecture():
+    def variant(at_test):
+        file = write(CONFIG="quickstart.yaml", VARIANTS={"a": {}, "b": {"AT_TEST": at_test}})
+        return plan(read_study(file))
+
+    plain, hard = variant({"MODEL.EXECUTOR": "symbolic", "TEST.BOX_JITTER": 0.1})
+    assert plain.weights_folder == hard.weights_folder
+    assert plain.results_folder != hard.results_folder
+    with pytest.raises(UserError, match=r"MODEL\.SCORERS cannot change after training"):
+        variant({"MODEL": {"SCORERS": "nscl"}})
+
+
+def test_a_project_that_moves_keeps_its_runs(tmp_path, monkeypatch, work):
+    shutil.copy(CONFIG["PLUGINS"][0], "files/beside.py")
+    keys = {
+        "OVERRIDES": {"PLUGINS": "beside.py"},
+        "VARIANTS": {"low": {}, "helped": {"AT_TEST": {"KNOWN.BONUS": 3}}},
+    }
+    study(**keys)
+    (elsewhere := tmp_path / "far/away").mkdir(parents=True)
+    for name in ("files", "out"):
+        shutil.move(name, elsewhere)
+    monkeypatch.chdir(elsewhere)
+    assert values(study(TEST_SETS=["easy", "hard"], **keys))["helped/easy"] == [18]
+    assert work[2:] == [("evaluate", ("easy",))] * 2
+
+
+def test_a_key_that_only_the_first_variant_has_is_listed():
+    other = {"CONFIG": str(ROOT / "tests/toy.yaml"), "SOLVER.MAX_ITER": 2}
+    variants = study(VARIANTS={"low": {"KNOWN.LEVEL": 2}, "toy": other})["variants"]
+    assert (variants["low"]["KNOWN.LEVEL"], variants["toy"]["KNOWN.LEVEL"]) == (2, None)
+
+
+def test_a_test_that_cannot_mean_what_it_seems_to_is_pointed_out():
+    constant = {"A": "low/easy", "B": "low/hard", "HYPOTHESIS": "greater"}
+    tests = {"constant": constant, "group": constant | {"METRIC": "by_part"}}
+    first, second = study(SEEDS=[0, 1], TEST_SETS=["easy", "hard"], TESTS=tests)["warnings"]
+    assert "constant the seeds do not vary" in first
+    assert "group needs one number as its METRIC, such as by_part.half" in second
+
+
+def test_a_result_that_is_no_number_is_left_out():
+    (run, _) = study(SEEDS=[0, 1])["runs"]
+    path = Path("out", run["folder"], "results.json")
+    path.write_text(path.read_text().replace('"accuracy": 10.0', '"accuracy": NaN'))
+    assert values(study(SEEDS=[0, 1])) == {"low/hard": [11]}
+
+
+def test_training_on_a_study_file_names_the_right_command(capsys):
+    assert main(["train", "--config-file", write()]) == 2
+    assert "Run it with `vsa study`" in capsys.readouterr().err
 
 
 def test_a_misspelt_metric_is_pointed_out():
@@ -189,6 +238,9 @@ def comparing(**keys):
         ({"VARIANTS": {"a": {}, "z": {"KNOWN.LEVL": 2}}}, "variant z: Unknown key KNOWN.LEVL"),
         ({"VARIANTS": {"a": {}, "z": {"SOLVER.MAX_ITER": -1}}}, "variant z: SOLVER.MAX_ITER"),
         ({"VARIANTS": {"a": {"AT_TEST": {"NO": 1}}}}, "variant a: Unknown key NO"),
+        ({"VARIANTS": {"a": {"AT_TEST": {"SOLVER.MAX_ITER": 1}}}}, "Move it out of AT_TEST"),
+        ({"VARIANTS": {"a": {"KNOWN.LEVEL": 1, "KNOWN": {"LEVEL": 2}}}}, "LEVEL appears twice"),
+        ({"SEEDS": "0-4"}, "SEEDS takes a list such as [a, b], each a whole number"),
         ({"OVERRIDES": {"SEED": 3}}, "Use SEEDS"),
         (comparing(A="low/easy"), "test t: A must be VARIANT/TEST_SET"),
         (comparing(HYPOTHESIS="less"), "HYPOTHESIS must be one of"),

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vsa.config import CfgNode, find_config, get_cfg, read_yaml, require
-from vsa.config.values import coerce
-from vsa.engine.checks import check_training_config
+from vsa.config.loading import dotted
+from vsa.config.values import as_pairs, coerce
+from vsa.engine.checks import TRAINING_ONLY, check_config, check_training_config
 from vsa.errors import UserError, suggest
 from vsa.evaluation.statistics import HYPOTHESES
+from vsa.modeling.model import model_class
 
 # Each key's default gives it its type; None stands for a mapping. docs/studies.md explains them.
 STUDY_KEYS: dict[str, Any] = {
@@ -72,9 +74,7 @@ def read_study(name: str | Path, overrides: Sequence[Any] = ()) -> Study:
     `overrides` is `[KEY, VALUE, ...]`: a key of the study, or else one for every run's config.
     """
     path = find_config(name)
-    if len(overrides) % 2:
-        raise UserError(f"Overrides come as KEY VALUE pairs; got {' '.join(map(str, overrides))}.")
-    given = dict(zip(overrides[::2], overrides[1::2], strict=True))
+    given = dict(as_pairs(overrides))
     own = {key: given.pop(key) for key in STUDY_KEYS if key in given}
     content = read_yaml(path)
     with _naming(str(path)):
@@ -111,18 +111,27 @@ def _variant(
     name = coerce("CONFIG", entry.pop("CONFIG", study["CONFIG"]), "")
     require(bool(name), "CONFIG", "the config that the variant starts from")
     config = folder / name if (folder / name).is_file() else name
-    at_test = _mapping("AT_TEST", entry.pop("AT_TEST", None))
+    at_test = dotted(_mapping("AT_TEST", entry.pop("AT_TEST", None)), folder)
     test_sets = {"DATASETS.TEST": study["TEST_SETS"]} if study["TEST_SETS"] else {}
 
     def build(*layers: Mapping[str, Any]) -> CfgNode:
-        settings = [setting for layer in layers for setting in _settings(layer)]
+        settings = [setting for layer in layers for setting in layer.items()]
         for key, _ in settings:
             if key in SET_BY_THE_STUDY:
                 raise UserError(f"{key} is set for each run. Use {SET_BY_THE_STUDY[key]}.")
-        return check_training_config(get_cfg(config, list(chain.from_iterable(settings))))
+        return get_cfg(config, list(chain.from_iterable(settings)))
 
-    layers = study["OVERRIDES"], test_sets, entry, given
-    variant = Variant(build(*layers), build(*layers, at_test))
+    layers = dotted(study["OVERRIDES"], folder), test_sets, dotted(entry, folder), given
+    training, testing = check_training_config(build(*layers)), build(*layers, at_test)
+    # Testing would refuse some of these only after training, and ignore the others.
+    trained = (
+        *TRAINING_ONLY,
+        "MODEL.META_ARCHITECTURE",
+        *model_class(training).defining_keys(training),
+    )
+    if key := next((key for key in at_test if key.startswith(trained)), None):
+        raise UserError(f"{key} cannot change after training. Move it out of AT_TEST.")
+    variant = Variant(training, check_config(testing))
     require(len(variant.testing.DATASETS.TEST) > 0, "TEST_SETS", "at least one dataset")
     return variant
 
@@ -163,14 +172,6 @@ def _typed(content: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str,
 def _mapping(what: str, value: Any) -> dict[str, Any]:
     require(value is None or isinstance(value, dict), what, "lines of `KEY: value`")
     return {str(key): item for key, item in (value or {}).items()}
-
-
-def _settings(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in overrides.items():
-        if isinstance(value, dict):
-            yield from _settings(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -61,18 +62,17 @@ class Trial:
 
 def plan(study: Study) -> list[Trial]:
     """Seed by seed, so that a study that is stopped early has something for every variant."""
-    trials = []
+    runs, trials = study.runs_folder.resolve(), []
     for seed in study.seeds:
         for name, variant in study.variants.items():
             training, testing = variant.training.clone(), variant.testing.clone()
-            training.TEST.BOX_JITTER = 0.0
             # Leaving defaults out keeps the digest when a new version or plugin adds keys.
             defaults = get_cfg(overrides=["PLUGINS", training.PLUGINS])
             defaults.PLUGINS, defaults.SEED = (), training.SEED
-            run = study.runs_folder.resolve() / f"{_digest(changes(training, defaults))}-seed{seed}"
+            run = runs / f"{_digest(changes(training, defaults), runs)}-seed{seed}"
             at_test = changes(testing, training)
             training.OUTPUT_DIR = str(run)
-            testing.OUTPUT_DIR = str(run / "tests" / _digest(at_test) if at_test else run)
+            testing.OUTPUT_DIR = str(run / "tests" / _digest(at_test, runs) if at_test else run)
             training.SEED = testing.SEED = seed
             trials.append(Trial(name, seed, training, testing))
     return trials
@@ -84,5 +84,8 @@ def changes(cfg: CfgNode, base: CfgNode) -> dict[str, Any]:
     return {k: v for k, v in cfg.flat().items() if v != before.get(k) and k not in NEUTRAL}
 
 
-def _digest(settings: dict[str, Any]) -> str:
+def _digest(settings: dict[str, Any], runs: Path) -> str:
+    if "PLUGINS" in settings:  # relative, so that a project can move with its plugins and its runs
+        names = [os.path.relpath(n, runs) if n.endswith(".py") else n for n in settings["PLUGINS"]]
+        settings = settings | {"PLUGINS": names}
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]

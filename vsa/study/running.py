@@ -38,7 +38,7 @@ def run_study(study: Study) -> dict[str, Any]:
         if trial.missing():
             jobs.setdefault(trial.weights_folder, []).append(trial)
     distinct = len({trial.weights_folder for trial in trials})
-    logger.info("%s: %d runs, %d already done.", study.title, distinct, distinct - len(jobs))
+    logger.info("%s: %d of %d runs are already done.", study.title, distinct - len(jobs), distinct)
     failures: Failures = {}
 
     def save() -> dict[str, Any]:
@@ -89,6 +89,10 @@ def _complete(trial: Trial, folder: RunFolder) -> None:
     if missing := trial.missing():
         cfg = trial.testing.clone()
         cfg.DATASETS.TEST, cfg.MODEL.WEIGHTS = missing, str(folder.final)
+        if (
+            trial.results_folder != folder.path
+        ):  # it names the weights where they may once have been
+            (trial.results_folder / "config.yaml").unlink(missing_ok=True)
         engine.evaluate(cfg)
 
 

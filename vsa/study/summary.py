@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import Any
 
 from vsa.errors import suggest
 from vsa.evaluation.statistics import CONFIDENCE, compare, summarize
+from vsa.report.study import STUDY_VERSION
 from vsa.study.design import Cell, Comparison, Study
 from vsa.study.grid import Trial, changes
-
-STUDY_VERSION = 1
 
 Scores = dict[tuple[Cell, str], dict[int, float]]  # (cell, metric) -> seed -> value
 
@@ -30,6 +31,7 @@ def summarize_study(
     metrics = list(dict.fromkeys(path for found in chosen.values() for path in found))
     firsts = {trial.variant: trial for trial in trials if trial.seed == study.seeds[0]}
     cells = [Cell(name, d) for name, trial in firsts.items() for d in trial.testing.DATASETS.TEST]
+    tests = [{"name": name, **_test(t, scores, firsts)} for name, t in study.tests.items()]
     return {
         "format_version": STUDY_VERSION,
         "title": study.title,
@@ -44,17 +46,25 @@ def summarize_study(
             for cell in cells
             if (values := scores.get((cell, metric)))
         ],
-        "tests": [{"name": name, **_test(t, scores, firsts)} for name, t in study.tests.items()],
+        "tests": tests,
         "runs": [_run(trial, study, failures.get((trial.variant, trial.seed))) for trial in trials],
-        "warnings": [
-            *(
-                f"No result has the metric {metric}. {suggest(metric, paths)}"
-                for metric, found in chosen.items()
-                if paths and not found
-            ),
-            *_drift(trials),
-        ],
+        "warnings": [*_unfound(chosen, [*paths]), *_doubts(tests, chosen), *_drift(trials)],
     }
+
+
+def _unfound(chosen: Mapping[str, list[str]], paths: Sequence[str]) -> Iterator[str]:
+    for metric, found in chosen.items():
+        if paths and not found:
+            yield f"No result has the metric {metric}. {suggest(metric, paths)}"
+
+
+def _doubts(tests: Sequence[Mapping[str, Any]], chosen: Mapping[str, list[str]]) -> Iterator[str]:
+    for test in tests:
+        name, found = test["name"], chosen[test["metric"]]
+        if found and test["metric"] not in found:
+            yield f"The test {name} needs one number as its METRIC, such as {found[0]}."
+        if test["verdict"] == "supported" and test["effect_size"] is None:
+            yield f"In the test {name} the seeds do not vary, so its p of 0 is only a limit."
 
 
 def _drift(trials: Sequence[Trial]) -> Iterator[str]:
@@ -70,14 +80,15 @@ def _numbers(entry: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
     for key, value in entry.items():
         if isinstance(value, dict):
             yield from _numbers(value, f"{prefix}{key}.")
-        elif isinstance(value, int | float):
+        elif isinstance(value, int | float) and math.isfinite(value):
             yield f"{prefix}{key}", value
 
 
 def _distinguishing_settings(trials: Mapping[str, Trial]) -> dict[str, dict[str, Any]]:
     """For each variant, its value of every key on which the variants do not all agree."""
     first = next(iter(trials.values())).testing
-    keys = sorted({key for trial in trials.values() for key in changes(trial.testing, first)})
+    pairs = (pair for t in trials.values() for pair in permutations((t.testing, first)))
+    keys = sorted({key for pair in pairs for key in changes(*pair)})  # only one may have the key
     flat = {name: trial.testing.flat() for name, trial in trials.items()}
     return {name: {key: values.get(key) for key in keys} for name, values in flat.items()}
 
