@@ -5,7 +5,7 @@ from PIL import ImageColor
 
 from support import WORDS
 from vsa.report.drawing import HIGHLIGHT, draw_boxes
-from vsa.report.trace import Trace, confidence, find_warnings, read_steps
+from vsa.report.trace import Trace, TracedStep, confidence, find_warnings, read_steps
 from vsa.structures import Program
 
 SCENE = torch.full((2,), 10.0)
@@ -34,6 +34,15 @@ def test_comparing_counts_is_as_sure_as_the_counts():
     one, two = torch.tensor([1.0, 2])
     values = [SCENE, logits(0.7, 0.1), one, SCENE, two, torch.tensor(0.1)]
     assert confidence(program, values) == pytest.approx(0.7 * 0.9, abs=1e-3)
+
+
+def test_a_warning_names_the_likeliest_object_only_if_the_answer_uses_it():
+    start = [TracedStep("scene", "", (), (0, 1), None), TracedStep("unique", "", (0,), (1,), None)]
+    warning = '"The object" matches 2 objects.'
+    assert find_warnings([*start, TracedStep("exist", "", (0,), (0, 1), "yes")], 2) == [warning]
+    assert find_warnings([*start, TracedStep("has", "red", (1,), (1,), "yes")], 2) == [
+        f"{warning} The answer takes the likeliest, object 1."
+    ]
 
 
 def test_boxes_are_scaled_with_the_image():

@@ -141,12 +141,13 @@ def confidence(program: Program, values: Sequence[Tensor]) -> float:
 def find_warnings(steps: Sequence[TracedStep], object_count: int) -> list[str]:
     """Says where "the X" did not pick out exactly one object."""
     warnings = [] if object_count else ["No object was found in the image."]
-    for step in steps:
+    read = {source for step in steps for source in step.inputs}  # a `unique` may be only a check
+    for position, step in enumerate(steps):
         if step.operation == "unique" and (matches := len(steps[step.inputs[0]].objects)) != 1:
             found = f"{matches} objects" if matches else "no object"
             taken = (
                 f" The answer takes the likeliest, object {step.objects[0]}."
-                if step.objects
+                if step.objects and position in read
                 else ""
             )
             warnings.append(f'"The {_describe(steps, step.inputs[0])}" matches {found}.{taken}')
