@@ -13,7 +13,7 @@ import vsa
 from manual import SHELLS, code_blocks, commands, named_files, reader
 from support import ROOT
 from vsa.cli import build_parser
-from vsa.config import find_config
+from vsa.config.loading import find_config
 
 PAGES = sorted(
     p.relative_to(ROOT).as_posix() for p in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]

@@ -4,7 +4,8 @@ import pytest
 
 from support import ROOT
 from vsa import UserError, get_cfg
-from vsa.config import read_yaml, restore_cfg
+from vsa.config import read_yaml
+from vsa.config.loading import restore_cfg
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ import torch
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from vsa.config import get_cfg, restore_cfg
+from vsa.config import get_cfg
+from vsa.config.loading import restore_cfg
 from vsa.data.images import upright_rgb
 from vsa.errors import UserError
 from vsa.files import local_path

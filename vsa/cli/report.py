@@ -46,7 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _config_of(folder: Path, overrides: list[str]) -> CfgNode:
-    from vsa.config import read_yaml, restore_cfg
+    from vsa.config import read_yaml
+    from vsa.config.loading import restore_cfg
     from vsa.config.values import as_pairs, coerce
 
     stored, given = read_yaml(folder / "config.yaml"), dict(as_pairs(overrides))

@@ -51,7 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _read_config(arguments: argparse.Namespace) -> CfgNode:
-    from vsa.config import find_config, get_cfg, read_yaml
+    from vsa.config import get_cfg, read_yaml
+    from vsa.config.loading import find_config
 
     path, overrides = find_config(arguments.config_file), arguments.overrides
     if "VARIANTS" in read_yaml(path):

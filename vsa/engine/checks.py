@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from vsa.config import CfgNode, require, restore_cfg
+from vsa.config import CfgNode, require
+from vsa.config.loading import restore_cfg
 from vsa.distributed import world_size
 from vsa.engine.solver import check_solver
 from vsa.errors import UserError

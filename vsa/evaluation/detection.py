@@ -13,7 +13,7 @@ from pycocotools.cocoeval import COCOeval
 
 from vsa.data import ImageDataset
 from vsa.evaluation.evaluator import Evaluator, percent
-from vsa.modeling.detection import DetectionBatch, DetectorModel
+from vsa.modeling.detector_model import DetectionBatch, DetectorModel
 from vsa.structures import Detections, match_boxes
 
 

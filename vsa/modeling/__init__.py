@@ -3,7 +3,8 @@
 from vsa.modeling.components import Component, Encoder, Executor, Loss, Preparer, Scorer
 from vsa.modeling.concept_learner import ConceptLearner, Pass
 from vsa.modeling.concept_space import ConceptSpace
-from vsa.modeling.detection import Detector, DetectorModel, TrainableDetector, build_detector
+from vsa.modeling.detection import Detector, TrainableDetector, build_detector
+from vsa.modeling.detector_model import DetectorModel
 from vsa.modeling.model import Model, Stage, pick_device
 from vsa.modeling.parsing import Parser, build_parser
 from vsa.modeling.weights import load_model

@@ -1,4 +1,4 @@
-"""Detectors, and the model that trains one alone."""
+"""What a detector is, and which one a dataset gets."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import hashlib
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,13 +13,12 @@ import torch
 from torch import Tensor, nn
 
 from vsa.config import CfgNode, require
-from vsa.data import Dataset, Feed, ImageDataset, cached_rows
+from vsa.data import ImageDataset, cached_rows
 from vsa.errors import UserError
-from vsa.modeling.model import Model
 from vsa.modeling.weights import load_model
 from vsa.plugins import registries
 from vsa.progress import track
-from vsa.structures import Detections, clip_boxes
+from vsa.structures import Detections
 
 logger = logging.getLogger(__name__)
 
@@ -127,70 +125,3 @@ def build_detector(cfg: CfgNode, dataset: ImageDataset | None = None) -> Detecto
                 logger.info("%s has no boxes: using the detector %s.", dataset.name, name)
             return detector
     raise UserError(f"{getattr(dataset, 'name', 'The image')} has no boxes. Set MODEL.DETECTOR.")
-
-
-@dataclass(frozen=True)
-class DetectionBatch:
-    indices: Sequence[int]  # positions in the dataset
-    images: Sequence[np.ndarray]
-    targets: Sequence[Detections]
-
-
-class DetectionFeed(Feed):
-    def __init__(self, dataset: ImageDataset) -> None:
-        self.dataset = dataset
-
-    def __len__(self) -> int:
-        return len(self.dataset)
-
-    def sample(self, index: int, rng: np.random.Generator) -> tuple[int, np.ndarray, Detections]:
-        image, boxes = self.dataset.image(index), self.dataset.boxes(index)
-        boxes = np.empty((0, 4)) if boxes is None else boxes
-        boxes, kept = clip_boxes(boxes, image.shape[1], image.shape[0])
-        scores = np.ones(kept.sum(), np.float32)
-        return index, image, Detections(boxes[kept], self.dataset.classes(index)[kept], scores)
-
-    def collate(self, samples: list[Any]) -> DetectionBatch:
-        return DetectionBatch(*zip(*samples, strict=True))
-
-
-class DetectorModel(Model):
-    """Trains `MODEL.DETECTOR` alone. It predicts a `Detections` for each image of a batch."""
-
-    task = "detection"
-
-    def __init__(self, detector: TrainableDetector, class_names: Sequence[str]) -> None:
-        super().__init__()
-        self.detector, self.class_names = detector, tuple(class_names)
-
-    @classmethod
-    def check_config(cls, cfg: CfgNode) -> None:
-        kind = registries(cfg).detectors.get(cfg.MODEL.DETECTOR)
-        require(issubclass(kind, TrainableDetector), "MODEL.DETECTOR", "a trainable detector")
-
-    @classmethod
-    def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
-        assert isinstance(dataset, ImageDataset)
-        return {"classes": list(dataset.class_names)}
-
-    @classmethod
-    def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
-        kind = registries(cfg).detectors.get(cfg.MODEL.DETECTOR)
-        return cls(kind.untrained(cfg, vocabulary["classes"]), vocabulary["classes"])
-
-    def initialize(self) -> None:
-        self.detector.initialize()
-
-    def feed(self, dataset: Dataset, training: bool) -> Feed:
-        assert isinstance(dataset, ImageDataset)
-        if tuple(dataset.class_names) != self.class_names:
-            raise UserError(f"{dataset.name} has other classes than the detector was built for.")
-        if training and dataset.boxes(0) is None:
-            raise UserError(f"{dataset.name} has no boxes to train a detector on.")
-        return DetectionFeed(dataset)
-
-    def forward(self, batch: DetectionBatch) -> dict[str, Tensor]:
-        return self.detector.losses(batch.images, batch.targets)
-
-    def predict(self, batch: DetectionBatch) -> list[Detections]:
-        return self.detector.detect(batch.images)

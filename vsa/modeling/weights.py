@@ -8,7 +8,8 @@ from typing import Any
 
 import torch
 
-from vsa.config import CfgNode, restore_cfg
+from vsa.config import CfgNode
+from vsa.config.loading import restore_cfg
 from vsa.errors import UserError
 from vsa.files import atomic_write, local_path
 from vsa.modeling.model import Model, build_model

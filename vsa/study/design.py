@@ -9,8 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vsa.config import CfgNode, find_config, get_cfg, read_yaml, require
-from vsa.config.loading import dotted
+from vsa.config import CfgNode, get_cfg, read_yaml, require
+from vsa.config.loading import dotted, find_config
 from vsa.config.values import as_pairs, coerce
 from vsa.engine.checks import TRAINING_ONLY, check_config, check_training_config
 from vsa.errors import UserError, suggest

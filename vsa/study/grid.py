@@ -10,7 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vsa.config import CfgNode, get_cfg, read_yaml, restore_cfg
+from vsa.config import CfgNode, get_cfg, read_yaml
+from vsa.config.loading import restore_cfg
 from vsa.engine.checks import FREE_ON_RESUME
 from vsa.files import read_json
 from vsa.study.design import Study
