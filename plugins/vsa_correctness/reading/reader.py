@@ -17,7 +17,7 @@ from vsa.structures import to_device
 from vsa_correctness.data.glyphs import SYMBOLS
 from vsa_correctness.data.scenes import CANVAS_CELLS, cell_boxes, paint_canvas
 from vsa_correctness.data.strips import StripBatch, join_cells
-from vsa_correctness.reading.ink import find_marks
+from vsa_correctness.reading.marks import find_marks
 from vsa_correctness.reading.truth import is_true
 
 UNREAD = "?"
