@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPException
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 from typing import ClassVar
 
@@ -23,6 +24,7 @@ from vsa.files import local_path
 
 Digits = tuple[np.ndarray, np.ndarray]  # (n, 28, 28) uint8 images and (n,) labels
 
+_GZIP_MAGIC = b"\x1f\x8b"
 _IDX_UNSIGNED_BYTES = 0x800
 _VALIDATION_SHARE = 12  # one training digit in 12: the last 5,000 of 60,000
 
@@ -88,10 +90,14 @@ class IdxDigits(DigitSource):
 
 
 def _find_idx(root: Path, stem: str) -> Path:
-    for folder in (root, root / "MNIST" / "raw"):  # the second is torchvision's layout
-        for name in (f"{stem}-ubyte", f"{stem}-ubyte.gz"):
-            if (folder / name).is_file():
-                return folder / name
+    plain = f"{stem}-ubyte"
+    # The last name is stored inside the archive, and some programs unpack to it.
+    names = plain, f"{plain}.gz", plain.replace("-idx", ".idx")
+    # Others make a folder for each archive, and torchvision has MNIST/raw. A wider search could
+    # find FashionMNIST, whose files have the same names.
+    for folder, name in product((".", plain, "raw", "MNIST/raw"), names):
+        if (path := root / folder / name).is_file():
+            return path
     raise UserError(
         f"{root} has no {stem}-ubyte or {stem}-ubyte.gz. Point MNIST.ROOT at a folder with "
         "MNIST's four files, or leave it empty and set MNIST.DOWNLOAD true."
@@ -102,7 +108,9 @@ def read_idx(path: Path, item_shape: tuple[int, ...]) -> np.ndarray:
     """The (n, *item_shape) bytes of an IDX file."""
     header = struct.Struct(f">{2 + len(item_shape)}I")
     try:
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        content = path.read_bytes()
+        if content.startswith(_GZIP_MAGIC):  # browsers may unpack a download and keep its name
+            content = gzip.decompress(content)
         magic, *shape = header.unpack_from(content)
         if magic != _IDX_UNSIGNED_BYTES + len(shape) or tuple(shape[1:]) != item_shape:
             raise ValueError("its header is not that of an MNIST file of this name")

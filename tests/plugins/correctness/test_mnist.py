@@ -19,12 +19,12 @@ def idx(array):
     return struct.pack(f">{1 + array.ndim}I", 0x800 + array.ndim, *array.shape) + array.tobytes()
 
 
-def write_mnist(folder, suffix=""):
-    folder.mkdir(parents=True, exist_ok=True)
-    pack = gzip.compress if suffix else bytes
+def write_mnist(folder, layout, pack=bytes):
     for part in ("train", "t10k"):
-        (folder / f"{part}-images-idx3-ubyte{suffix}").write_bytes(pack(idx(IMAGES)))
-        (folder / f"{part}-labels-idx1-ubyte{suffix}").write_bytes(pack(idx(LABELS)))
+        for kind, array in (("images", IMAGES), ("labels", LABELS)):
+            path = folder / layout.format(f"{part}-{kind}", f"idx{array.ndim}-ubyte")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pack(idx(array)))
 
 
 @pytest.fixture
@@ -32,9 +32,21 @@ def source(configure):
     return lambda root: digit_source(configure("recognition", "MNIST.ROOT", str(root)))
 
 
-@pytest.mark.parametrize(("inner", "suffix"), [("", ""), ("", ".gz"), ("MNIST/raw", "")])
-def test_idx_layouts_give_the_same_digits(tmp_path, source, inner, suffix):
-    write_mnist(tmp_path / "my é digits" / inner, suffix)
+LAYOUTS = {
+    "as published": ("{0}-{1}.gz", gzip.compress),
+    "unpacked": ("{0}-{1}", bytes),
+    "unpacked to the stored name": ("{0}.{1}", bytes),
+    "unpacked by a browser": ("{0}-{1}.gz", bytes),
+    "a folder each": ("{0}-{1}/{0}-{1}", bytes),
+    "a folder each, stored name": ("{0}-{1}/{0}.{1}", bytes),
+    "torchvision's root": ("MNIST/raw/{0}-{1}", bytes),
+    "torchvision's MNIST": ("raw/{0}-{1}", bytes),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_idx_layouts_give_the_same_digits(tmp_path, source, layout):
+    write_mnist(tmp_path / "my é digits", *LAYOUTS[layout])
     digits = source(tmp_path / "my é digits")
     for split, rows in [("train", slice(110)), ("val", slice(110, 120)), ("test", slice(120))]:
         images, labels = digits.load(split)
@@ -56,14 +68,15 @@ def test_idx_layouts_give_the_same_digits(tmp_path, source, inner, suffix):
     ids=["cut gzip", "html", "cut", "empty", "swapped", "too few labels", "other labels"],
 )
 def test_a_damaged_file_is_named(tmp_path, source, name, content, message):
-    write_mnist(tmp_path, ".gz")
+    write_mnist(tmp_path, *LAYOUTS["as published"])
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=message) as error:
         source(tmp_path).load("test")
     assert name in str(error.value)
 
 
-def test_a_missing_file_names_the_key(tmp_path, source):
+def test_a_folder_without_mnist_names_the_key(tmp_path, source):
+    write_mnist(tmp_path, "FashionMNIST/raw/{0}-{1}")
     with pytest.raises(UserError, match=r"train-images-idx3-ubyte.*MNIST\.ROOT"):
         source(tmp_path)
 
@@ -108,7 +121,7 @@ def test_a_download_happens_once(download, monkeypatch):
 
     def fetch(folder, download):
         folders.append(folder)
-        write_mnist(folder / "MNIST" / "raw")
+        write_mnist(folder, *LAYOUTS["torchvision's root"])
 
     monkeypatch.setattr("torchvision.datasets.MNIST", fetch)
     assert download() == download()
