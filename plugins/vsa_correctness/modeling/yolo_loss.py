@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from vsa.distributed import gather_tensor
+
 COORDINATE_WEIGHT = 5.0  # λ_coord
 EMPTY_CELL_WEIGHT = 0.5  # λ_noobj
 EMPTY = -1
@@ -70,4 +72,6 @@ def yolo_loss(predicted: GridPrediction, target: GridTarget) -> dict[str, Tensor
         "no_object": EMPTY_CELL_WEIGHT * (predicted.confidence * ~occupied).square(),
         "class": (probabilities - functional.one_hot(classes, probabilities.shape[-1])).square(),
     }
-    return {name: terms.sum() / len(occupied) for name, terms in squares.items()}
+    # Processes may hold different numbers of images, and their gradients are averaged.
+    images = gather_tensor(predicted.confidence.new_tensor(len(occupied))).mean()
+    return {name: terms.sum() / images for name, terms in squares.items()}
