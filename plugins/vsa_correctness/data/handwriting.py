@@ -17,6 +17,7 @@ CONDITIONS: dict[str, equations.Condition] = {
     "uniform": equations.uniform,
     "near_miss": equations.near_miss,
 }
+MAX_DRAWS = 10_000  # each takes up to 180 kB
 _LONGEST_PROMPT = len("-9a-9=-9" + "a=")
 _LONGEST_ANSWER = 2
 
@@ -28,8 +29,9 @@ def encode(text: str) -> np.ndarray:
 
 def draws_for(cfg: CfgNode, split: str) -> int:
     key = f"{split.upper()}_DRAWS"
-    require(cfg.CORRECTNESS[key] >= 1, f"CORRECTNESS.{key}", "at least 1")
-    return cfg.CORRECTNESS[key]
+    draws = cfg.CORRECTNESS[key]
+    require(1 <= draws <= MAX_DRAWS, f"CORRECTNESS.{key}", f"between 1 and {MAX_DRAWS:,}")
+    return draws
 
 
 class Handwriting:

@@ -49,7 +49,8 @@ class SymbolCNN(Model):
         stride = Trunk.from_config(node, key).stride
         require(GLYPH_SIZE % stride == 0, f"{key}.STRIDES", "numbers whose product divides 28")
         require(all(units > 0 for units in node.DENSE), f"{key}.DENSE", "positive numbers")
-        require(0 <= node.DROPOUT < 1, f"{key}.DROPOUT", "at least 0 and below 1")
+        for name in ("DROPOUT", "DISTORTION"):
+            require(0 <= node[name] < 1, f"{key}.{name}", "at least 0 and below 1")
         batch = cfg.SOLVER.IMS_PER_BATCH // world_size()
         require(batch > 1, "SOLVER.IMS_PER_BATCH", "at least 2 in each process, for batch norm")
 

@@ -66,6 +66,7 @@ class YoloV1(TrainableDetector):
             f"{key}.IMAGE_SIZE",
             f"a height and a width that are multiples of {trunk.stride}, the product of STRIDES",
         )
+        require(max(size) > trunk.stride, f"{key}.IMAGE_SIZE", "larger than one cell")
         require(node.DENSE > 0, f"{key}.DENSE", "positive")
         return cls(trunk, node.DENSE, size, node.GRAYSCALE, len(class_names))
 

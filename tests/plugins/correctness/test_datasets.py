@@ -100,6 +100,7 @@ def test_fingerprints_tell_conditions_and_splits_apart(dataset):
     assert len({repr(dataset(name).fingerprint) for name in names}) == len(names)
 
 
-def test_draws_must_be_positive(dataset):
+@pytest.mark.parametrize("draws", [0, 10_001])
+def test_draws_are_limited(dataset, draws):
     with pytest.raises(UserError, match=r"CORRECTNESS\.TEST_DRAWS"):
-        dataset("subtraction_correct_test", "CORRECTNESS.TEST_DRAWS", 0)
+        dataset("subtraction_correct_test", "CORRECTNESS.TEST_DRAWS", draws)

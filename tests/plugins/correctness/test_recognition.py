@@ -47,7 +47,8 @@ def test_only_the_remedy_reads_the_answer_without_the_question(configure, datase
     batch = first_batch(strips, 4)
     before = model.predict(batch)
     batch.images[..., : 6 * 28] = 255
-    assert torch.equal(model.predict(batch)[:, 6:], before[:, 6:]) != is_swayed
+    change = (model.predict(batch) - before)[:, 6:].abs().max()
+    assert change > 1e-5 if is_swayed else change < 1e-6
 
 
 def test_training_learns_to_read_and_records_it(remedy_run):
@@ -67,6 +68,7 @@ def test_training_learns_to_read_and_records_it(remedy_run):
         (["MODEL.META_ARCHITECTURE", "isolated_symbol_cnn"], "cannot learn to subtract"),
         (["DATASETS.TEST", "subtraction_correct_test"], "do not mix"),
         (["CORRECTNESS.CNN.STRIDES", [4, 1, 3, 1]], "divides 28"),
+        (["CORRECTNESS.CNN.DISTORTION", -1], "DISTORTION"),
         (["SOLVER.IMS_PER_BATCH", 1], "IMS_PER_BATCH"),
     ],
 )

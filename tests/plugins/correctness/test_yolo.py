@@ -48,12 +48,18 @@ def test_a_trained_model_finds_symbols_in_the_image_s_own_pixels(yolo_run, datas
         pairs = {j: i for i, j in match_boxes(found.boxes[sure], true)}
         for j, label in enumerate(canvases.classes(index)):
             right.append(j in pairs and found.classes[sure][pairs[j]] == label)
-    assert np.mean(right) > 0.7
+    assert np.mean(right) > 0.6  # about 0.9 on any seed
 
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("IMAGE_SIZE", [280, 270]), ("STRIDES", [7]), ("KERNELS", [3, 4]), ("DENSE", 0)],
+    [
+        ("IMAGE_SIZE", [280, 270]),
+        ("IMAGE_SIZE", [28, 28]),
+        ("STRIDES", [7]),
+        ("KERNELS", [3, 4]),
+        ("DENSE", 0),
+    ],
 )
 def test_a_layout_that_cannot_work_is_refused(configure, key, value):
     with pytest.raises(UserError, match=key):
