@@ -1,4 +1,5 @@
 # The paper's schedule for YOLOv1: SGD, batches of 100, at most 5 epochs, early stopping.
+# It gives no momentum or size of an epoch: here SOLVER.MOMENTUM and CORRECTNESS.TRAIN_DRAWS do.
 _BASE_: ../particles_yolo.yaml
 OUTPUT_DIR: output/correctness/paper/particles_yolo
 CORRECTNESS:

@@ -1,4 +1,4 @@
-# Stages 2 and 3 with the paper's optimiser. The paper gives no batch size or length of training.
+# Stages 2 and 3 with the paper's optimiser. It gives no momentum, batch size or length of training.
 _BASE_: ../recognition.yaml
 OUTPUT_DIR: output/correctness/paper/recognition
 CORRECTNESS:

@@ -30,7 +30,10 @@ def test_a_study_chooses_on_its_own_condition_and_reports_on_test_sets(path):
 def test_the_paper_s_configs_use_sgd_for_whole_epochs(configure, name):
     cfg = check_training_config(configure(f"paper/{name}", "CORRECTNESS.TRAIN_DRAWS", 100))
     assert cfg.SOLVER.OPTIMIZER == "sgd"
+    rates = {"arithmetic": 5e-3, "recognition": 3e-4}
+    assert rates.get(name, 1e-4) == cfg.SOLVER.BASE_LR
     if "yolo" in name:
+        assert (cfg.SOLVER.IMS_PER_BATCH, cfg.SOLVER.MAX_ITER) == (100, 5 * cfg.TEST.EVAL_PERIOD)
         assert 5 * len(build_dataset(cfg, cfg.DATASETS.TRAIN[0])) == 100 * cfg.SOLVER.MAX_ITER
 
 
