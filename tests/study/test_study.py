@@ -192,6 +192,14 @@ def test_a_project_that_moves_keeps_its_runs(tmp_path, monkeypatch, work):
     assert work[2:] == [("evaluate", ("easy",))] * 2
 
 
+def test_an_edited_plugin_file_is_not_served_the_old_results(work):
+    plugin = Path(shutil.copy(CONFIG["PLUGINS"][0], "files/edited.py"))
+    for addition in ("", "", "\nEDITED = True\n"):
+        plugin.write_text(plugin.read_text() + addition)
+        study(OVERRIDES={"PLUGINS": "edited.py"})
+    assert [action for action, _ in work] == ["train", "train"]
+
+
 def test_a_key_that_only_the_first_variant_has_is_listed():
     other = {"CONFIG": str(ROOT / "tests/toy.yaml"), "SOLVER.MAX_ITER": 2}
     variants = study(VARIANTS={"low": {"KNOWN.LEVEL": 2}, "toy": other})["variants"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any
 from vsa.config import CfgNode, get_cfg, read_yaml
 from vsa.config.loading import restore_cfg
 from vsa.engine.checks import FREE_ON_RESUME
-from vsa.files import read_json
+from vsa.files import read_json, read_text
 from vsa.study.design import Study
 
 # A resumed run may find its plugins elsewhere, but other plugins make another run.
@@ -70,10 +69,10 @@ def plan(study: Study) -> list[Trial]:
             # Leaving defaults out keeps the digest when a new version or plugin adds keys.
             defaults = get_cfg(overrides=["PLUGINS", training.PLUGINS])
             defaults.PLUGINS, defaults.SEED = (), training.SEED
-            run = runs / f"{_digest(changes(training, defaults), runs)}-seed{seed}"
+            run = runs / f"{_digest(changes(training, defaults))}-seed{seed}"
             at_test = changes(testing, training)
             training.OUTPUT_DIR = str(run)
-            testing.OUTPUT_DIR = str(run / "tests" / _digest(at_test, runs) if at_test else run)
+            testing.OUTPUT_DIR = str(run / "tests" / _digest(at_test) if at_test else run)
             training.SEED = testing.SEED = seed
             trials.append(Trial(name, seed, training, testing))
     return trials
@@ -85,8 +84,8 @@ def changes(cfg: CfgNode, base: CfgNode) -> dict[str, Any]:
     return {k: v for k, v in cfg.flat().items() if v != before.get(k) and k not in NEUTRAL}
 
 
-def _digest(settings: dict[str, Any], runs: Path) -> str:
-    if "PLUGINS" in settings:  # relative, so that a project can move with its plugins and its runs
-        names = [os.path.relpath(n, runs) if n.endswith(".py") else n for n in settings["PLUGINS"]]
-        settings = settings | {"PLUGINS": names}
+def _digest(settings: dict[str, Any]) -> str:
+    if "PLUGINS" in settings:  # a file that moves is the same plugin, and an edited one is not
+        sources = [read_text(Path(n)) if n.endswith(".py") else n for n in settings["PLUGINS"]]
+        settings = settings | {"PLUGINS": sources}
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]
