@@ -42,7 +42,6 @@ MODELS = {
     | {
         "MODEL.DETECTOR": "yolo_v1",
         "CORRECTNESS.YOLO.IMAGE_SIZE": [56, 84],
-        "SOLVER.IMS_PER_BATCH": 4,  # its loss is a mean within each process
     },
     "seq2seq": {
         "PLUGINS": [str(ROOT / "tests/plugins/language/text_questions.py")],

@@ -25,9 +25,12 @@ class GridPrediction(NamedTuple):
 
 
 class GridTarget(NamedTuple):
-    centres: Tensor
-    root_sizes: Tensor
-    classes: Tensor  # (B, rows, columns), EMPTY where no object is centred
+    """For each of the n cells in which an object is centred."""
+
+    cells: Tensor  # (n,) positions among the B * rows * columns cells
+    centres: Tensor  # (n, 2)
+    root_sizes: Tensor  # (n, 2)
+    classes: Tensor  # (n,)
 
 
 def encode_targets(
@@ -41,8 +44,9 @@ def encode_targets(
         columns, rows = cells.astype(int).T
         coded[image, rows, columns] = np.hstack([offsets, np.sqrt(corners[:, 2:] - corners[:, :2])])
         labels[image, rows, columns] = classes[image]
-    centres, root_sizes = torch.from_numpy(coded).chunk(2, dim=-1)
-    return GridTarget(centres, root_sizes, torch.from_numpy(labels))
+    occupied = labels != EMPTY  # chosen here, since a mask on a GPU would make the step wait
+    parts = np.flatnonzero(occupied), *np.hsplit(coded[occupied], 2), labels[occupied]
+    return GridTarget(*map(torch.from_numpy, parts))
 
 
 def box_corners(centres: Tensor, root_sizes: Tensor) -> Tensor:
@@ -61,17 +65,17 @@ def paired_iou(first: Tensor, second: Tensor) -> Tensor:
 
 def yolo_loss(predicted: GridPrediction, target: GridTarget) -> dict[str, Tensor]:
     """The five sums of squares of YOLOv1's Eq. 3, for each image on average."""
-    occupied = target.classes != EMPTY
-    centres, root_sizes, confidence, probabilities = (part[occupied] for part in predicted)
-    true_centres, true_root_sizes, classes = (part[occupied] for part in target)
+    cells, true_centres, true_root_sizes, classes = target
+    centres, root_sizes, confidence, probabilities = (p.flatten(0, 2)[cells] for p in predicted)
+    in_empty_cells = predicted.confidence.flatten().index_fill(0, cells, 0)
     iou = paired_iou(box_corners(centres, root_sizes), box_corners(true_centres, true_root_sizes))
     squares = {
         "centre": COORDINATE_WEIGHT * (centres - true_centres).square(),
         "size": COORDINATE_WEIGHT * (root_sizes - true_root_sizes).square(),
         "object": (confidence - iou.detach()).square(),
-        "no_object": EMPTY_CELL_WEIGHT * (predicted.confidence * ~occupied).square(),
+        "no_object": EMPTY_CELL_WEIGHT * in_empty_cells.square(),
         "class": (probabilities - functional.one_hot(classes, probabilities.shape[-1])).square(),
     }
     # Processes may hold different numbers of images, and their gradients are averaged.
-    images = gather_tensor(predicted.confidence.new_tensor(len(occupied))).mean()
+    images = gather_tensor(confidence.new_full((), len(predicted.confidence))).mean()
     return {name: terms.sum() / images for name, terms in squares.items()}
