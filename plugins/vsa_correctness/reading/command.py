@@ -14,13 +14,22 @@ def add_command(commands: Any) -> None:
         "--run", required=True, metavar="DIR", help="a run trained on equations, or its checkpoint"
     )
     parser.add_argument("--json", action="store_true", help="print {symbols, equation, true}")
+    parser.add_argument(
+        "overrides",
+        nargs="*",
+        metavar="KEY VALUE",
+        help="PLUGINS, for your own model, or MODEL.DEVICE",
+    )
     parser.set_defaults(handler=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from vsa import UserError, get_cfg
     from vsa_correctness.reading.reader import read_equation
 
-    reading = read_equation(arguments.image, arguments.run)
+    if others := set(arguments.overrides[::2]) - {"PLUGINS", "MODEL.DEVICE"}:
+        raise UserError(f"vsa read takes PLUGINS and MODEL.DEVICE only, not {min(others)}.")
+    reading = read_equation(arguments.image, arguments.run, get_cfg(None, arguments.overrides))
     if arguments.json:
         print(json.dumps(reading))
         return

@@ -10,6 +10,7 @@ import torch
 from torchvision.ops import box_iou
 
 from vsa import UserError
+from vsa.config import CfgNode
 from vsa.data import read_image
 from vsa.limits import MAX_OBJECTS, check_limit
 from vsa.modeling import Model, load_model
@@ -26,14 +27,14 @@ MIN_IOU = 0.5
 Guess = tuple[str, float]  # a symbol and the confidence in it
 
 
-def read_equation(image: str | Path, run: str | Path) -> dict[str, Any]:
+def read_equation(image: str | Path, run: str | Path, host: CfgNode) -> dict[str, Any]:
     """The `symbols` in a picture, the `equation` they make, and whether it is `true`."""
     lines = find_marks(read_image(image))
     marks = list(chain.from_iterable(lines))
     if not marks:
         raise UserError(f"{image} shows no writing. Give a picture of one equation on plain paper.")
     check_limit(str(image), len(marks), "symbols", MAX_OBJECTS)
-    model = load_model(run)
+    model = load_model(run, host)
     readers = {"recognition": _recognize, "detection": _detect}
     if model.task not in readers or not set(getattr(model, "class_names", ())) <= set(SYMBOLS):
         raise UserError(f"{run} was not trained on equations. Train correctness/remedy.yaml.")

@@ -58,7 +58,7 @@ def likeness():
 @pytest.fixture
 def use_model(monkeypatch):
     return lambda **model: monkeypatch.setattr(
-        "vsa_correctness.reading.reader.load_model", lambda run: SimpleNamespace(**model)
+        "vsa_correctness.reading.reader.load_model", lambda *_: SimpleNamespace(**model)
     )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from PIL import Image
 
 from vsa.cli import main
 from vsa.data import build_dataset
@@ -45,7 +46,7 @@ def test_detectron2_trains_on_the_same_data_by_config_alone(train, task):
     assert model.detector.network.num_classes == classes
 
 
-def test_the_documented_audit_of_a_user_s_model(tmp_path, monkeypatch):
+def test_the_documented_audit_of_a_user_s_model(dataset, tmp_path, monkeypatch):
     manual = (ROOT / "docs" / "correctness.md").read_text("utf-8").split("## Audit")[1]
     plugin, study, frozen = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)
     monkeypatch.chdir(tmp_path)
@@ -64,6 +65,12 @@ def test_the_documented_audit_of_a_user_s_model(tmp_path, monkeypatch):
     before, after = (torch.load(p)["model"] for p in (start, "output/my_model/model_final.pth"))
     assert all(torch.equal(before[name], after[name]) for name in before)
     assert "false_correction_rate" in Path("output/my_model/results.json").read_text()
+
+    strip = dataset("subtraction_correct_test").sample(0, None)[0]
+    Image.fromarray(strip).save("sum.png")
+    read = ["read", "sum.png", "--run", "output/my_model"]
+    assert main([*read, "PLUGINS", "my_reader.py"]) == 0
+    assert main(read) == main([*read, "PLUGINS", "my_reader.py", "SEED", "1"]) == 2
 
 
 def report(run):
