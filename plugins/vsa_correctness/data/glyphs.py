@@ -12,7 +12,7 @@ from vsa_correctness.data.strokes import STROKES, draw_symbol
 DIGITS = "0123456789"
 SYMBOLS = DIGITS + "".join(STROKES)
 SUBTRACTION_SYMBOLS = SYMBOLS[: SYMBOLS.index("+")]
-_VARIANTS_PER_OPERATOR = 300
+_VARIANTS_PER_OPERATOR = 1000
 
 
 class GlyphBank:

@@ -19,7 +19,7 @@ from vsa_correctness.data.strokes import GLYPH_SIZE
 CANVAS_CELLS = 10
 PARTICLE_SCENES_PER_DRAW = 1000
 # Raise it when the pixels of a sample change, so that cached detections are not reused.
-_DRAWING_VERSION = 1
+_DRAWING_VERSION = 2
 
 
 def cell_boxes(line_lengths: Sequence[int], row: int, column: int) -> np.ndarray:

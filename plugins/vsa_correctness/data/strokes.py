@@ -1,7 +1,7 @@
 """Handwritten-looking operators and the letter a, which MNIST lacks."""
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 GLYPH_SIZE = 28
 _OVERSAMPLING = 3
@@ -27,14 +27,16 @@ STROKES = {
 
 
 def draw_symbol(symbol: str, rng: np.random.Generator) -> np.ndarray:
-    """One uint8 (28, 28) glyph, white on black, with its own size, slant, wobble and pen."""
+    """One uint8 (28, 28) glyph, white on black, with its own place, size, slant, wobble and pen."""
     side = GLYPH_SIZE * _OVERSAMPLING
     page = Image.new("L", (side, side))
     pen = ImageDraw.Draw(page)
     distortion = np.diag(rng.uniform(0.7, 1.25, 2)) + rng.normal(0, 0.08, (2, 2))
-    width = round(rng.uniform(1.3, 3.3) * _OVERSAMPLING)
+    width = round(rng.uniform(1.3, 3.8) * _OVERSAMPLING)
+    offset = rng.uniform(-1.5, 1.5, 2)
     for stroke in STROKES[symbol]:
         wobble = rng.normal(0, 0.15, stroke.shape).cumsum(axis=0) + rng.normal(0, 0.4, 2)
-        points = (stroke @ distortion + wobble) * _OVERSAMPLING + side / 2
+        points = (stroke @ distortion + wobble + offset) * _OVERSAMPLING + side / 2
         pen.line(points.ravel().tolist(), fill=255, width=width, joint="curve")
-    return np.asarray(page.reduce(_OVERSAMPLING))
+    # Edges from crisp to as soft as MNIST's, or a model would tell operators from digits by them.
+    return np.asarray(page.filter(ImageFilter.BoxBlur(rng.uniform(0, 2))).reduce(_OVERSAMPLING))
