@@ -6,6 +6,7 @@ import io
 import json
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -144,6 +145,16 @@ class Benchmarks:
                 rate=(load, questions),
             )
 
+    def startup(self) -> Figures:
+        def python(*arguments: str) -> Job:
+            return partial(subprocess.check_output, [sys.executable, *arguments]), 1
+
+        return {"unit": "starts/s"} | self._compare(
+            "Python doing nothing (the limit)",
+            rate=python("-m", "vsa", "--help"),
+            baseline_rate=python("-c", ""),
+        )
+
     def _executor(self, questions: int, config: str = "quickstart.yaml") -> Figures:
         """Forward and backward, from the encoder's output through the scorers to the loss."""
         learner = self._learner(config, "MODEL.LOSSES", "answer")
@@ -245,7 +256,7 @@ def run() -> None:
 
 
 def _describe(results: dict[str, Figures]) -> str:
-    line = "{name:20} {rate:>12,.1f} {unit:12} {ratio:>7.2f} x {baseline} ({baseline_rate:,.1f})"
+    line = "{name:24} {rate:>12,.1f} {unit:12} {ratio:>7.2f} x {baseline} ({baseline_rate:,.1f})"
     limit = "; the encoder alone: {encoder_alone_rate:,.1f}"
     return "\n".join(
         (line + limit * ("encoder_alone_rate" in figures)).format(name=name, **figures)

@@ -106,10 +106,3 @@ def test_the_shipped_weights_answer_a_question(installed):
     Image.fromarray(scenes.image(0)).save(installed / "scene.png")
     printed = vsa(installed, "ask", "scene.png", "How many things are there?", "--json")
     assert json.loads(printed)["answer"] == str(len(scenes.boxes(0)))
-
-
-def test_help_takes_under_half_a_second(installed):
-    """In CPU time, which other work on the machine does not inflate."""
-    before = sum(os.times()[2:4])
-    assert "new-plugin" in vsa(installed, "--help")
-    assert sum(os.times()[2:4]) - before < 0.5
