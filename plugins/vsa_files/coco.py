@@ -89,15 +89,24 @@ class CocoFile:
                 f"{next(iter(self._by_name))}. {len(missing)} of the {len(names)} images that the "
                 "questions name are affected."
             )
+        entries, shortened = [], False
         for name in names:
-            first, *others = self._by_name[name]
+            fitting = self._by_name[name]
+            exact = [entry for entry in fitting if self._folder.name(entry.file_name) == name]
+            first, *others = exact or fitting
             if others:
                 raise UserError(
                     f"{self._path} lists {first.file_name} and {others[0].file_name}, which both "
                     f"fit {self._folder.file(name)}. Keep one, or make IMAGES a folder that holds "
                     "both."
                 )
-        return [self._by_name[name][0] for name in names]
+            if not (exact or shortened):
+                shortened = True
+                logger.info(
+                    "%s: taking %s for %s.", self._path, first.file_name, self._folder.file(name)
+                )
+            entries.append(first)
+        return entries
 
     def objects(
         self, names: Sequence[str], sizes: Sequence[Sequence[int]]

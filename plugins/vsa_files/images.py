@@ -12,12 +12,12 @@ from vsa.files import read_json, write_json
 class ImageFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._prefix = normalize("NFC", f"{path.as_posix()}/")
+        self._prefixes = [normalize("NFC", f"{p.as_posix()}/") for p in (path, path.resolve())]
 
     def name(self, written: str) -> str:
         r"""One spelling for `a/b.png`, `./a/b.png`, `a\b.png` and the file's absolute path."""
         name = PureWindowsPath(normalize("NFC", written.strip())).as_posix()
-        return name.removeprefix(self._prefix)
+        return min((name.removeprefix(prefix) for prefix in self._prefixes), key=len)
 
     def exported_name(self, written: str) -> str:
         """The longest end of a path that is in the folder: labelling tools write their own path."""
@@ -25,14 +25,21 @@ class ImageFolder:
         parts = name.split("/")
         ends = (parts[start:] for start in range(len(parts)))
         inside = ("/".join(end) for end in ends if end[0] and ".." not in end)
-        return next((end for end in inside if _is_file(self.file(end))), name)
+        found = next((end for end in inside if _is_file(self.file(end))), name)
+        # Splits often number their images alike: val/1.png is not the 1.png of train beside it.
+        beside = self.path.parent / name
+        is_beside = parts[0] not in ("", "..", self.path.name) and _is_file(beside)
+        return name if is_beside else found
 
     def file(self, name: str) -> Path:
         """Files that come from macOS have their accents as separate characters."""
         path = self.path / name
         if name.isascii() or _is_file(path):
             return path
-        return self.path / normalize("NFD", name)
+        path = self.path
+        for part in Path(name).parts:
+            path /= part if os.path.lexists(path / part) else normalize("NFD", part)
+        return path
 
     def survey(self, names: Sequence[str]) -> tuple[str, list[list[int]]]:
         """A fingerprint of the files, and each one's [width, height]. Refuses damaged ones."""

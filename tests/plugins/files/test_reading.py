@@ -189,8 +189,31 @@ def test_an_image_never_takes_the_boxes_of_its_namesake_in_another_folder(root):
         load(root, questions=TABLE.replace("sub/", ""))
 
 
-def test_a_question_may_give_an_absolute_path(root):
-    assert asked(load(root, questions=TABLE.replace("a.png", f"{root}/images/a.png"))) == READ
+def test_an_image_never_takes_the_boxes_of_its_namesake_in_another_split(root):
+    (root / "val").mkdir()
+    Image.new("RGB", (40, 30)).save(root / "val/a.png")
+    with pytest.raises(vsa.UserError, match=r"does not list the image a\.png"):
+        load(root, boxes=coco(file_name="val/a.png"))
+
+
+def test_an_exact_name_wins_over_the_end_of_a_path(root):
+    boxes = json.loads(coco({"bbox": [1, 2, 10, 20]}))
+    boxes["images"].insert(0, {"id": 1, "file_name": "elsewhere/a.png"})
+    assert load(root, boxes=json.dumps(boxes)).boxes(0).tolist() == [[1, 2, 11, 22]]
+
+
+@pytest.mark.parametrize("detour", ["", "images/.."])
+def test_a_question_may_give_an_absolute_path(root, detour):
+    questions = TABLE.replace("a.png", f"{root}/images/a.png")
+    assert asked(load(root / detour, questions=questions)) == READ
+
+
+def test_a_file_from_macos_in_a_folder_that_is_not(root):
+    name = f"{normalize('NFC', 'été')}/{normalize('NFD', 'à.png')}"
+    (root / "images" / name).parent.mkdir()
+    (root / "images/a.png").rename(root / "images" / name)
+    dataset = load(root, boxes=coco(file_name=name), questions=TABLE.replace("a.png", name))
+    assert dataset.image(dataset.questions[1].image)[0, 0].tolist() == [len("a.png"), 0, 0]
 
 
 @pytest.mark.parametrize("decomposed", ["disk", "boxes", "questions"])
@@ -315,8 +338,8 @@ MISTAKES = [
     ("b.json lists no images", {"boxes": '{"images": [], "annotations": []}'}),
     ("holds only crowds", {"boxes": coco({"bbox": [1, 1, 5, 5], "iscrowd": 1})}),
     (
-        "old/b.png and b.png, which both fit",
-        {"boxes": coco(file_name="old/b.png"), "questions": "image,question\nb.png,Any?"},
+        "./b.png and b.png, which both fit",
+        {"boxes": coco(file_name="./b.png"), "questions": "image,question\nb.png,Any?"},
     ),
     ("b.json is not a COCO file", {"boxes": "[]"}),
     ("b.json is not valid JSON", {"boxes": coco()[:-5]}),
