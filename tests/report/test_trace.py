@@ -6,7 +6,7 @@ from PIL import ImageColor
 from support import WORDS
 from vsa.report.drawing import HIGHLIGHT, draw_boxes
 from vsa.report.trace import Trace, TracedStep, confidence, find_warnings, read_steps
-from vsa.structures import Program
+from vsa.structures import Program, Step
 
 SCENE = torch.full((2,), 10.0)
 
@@ -34,6 +34,12 @@ def test_comparing_counts_is_as_sure_as_the_counts():
     one, two = torch.tensor([1.0, 2])
     values = [SCENE, logits(0.7, 0.1), one, SCENE, two, torch.tensor(0.1)]
     assert confidence(program, values) == pytest.approx(0.7 * 0.9, abs=1e-3)
+
+
+def test_a_step_that_the_answer_does_not_read_costs_no_confidence():
+    program = Program([Step("scene"), Step("unique", (0,)), Step("exist", (0,))])
+    values = [SCENE, torch.tensor([0.0, 1]), logits(0.8)[0]]
+    assert confidence(program, values) == pytest.approx(0.8)
 
 
 def test_a_warning_names_the_likeliest_object_only_if_the_answer_uses_it():

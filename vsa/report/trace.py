@@ -135,7 +135,11 @@ def confidence(program: Program, values: Sequence[Tensor]) -> float:
             return value.abs().sigmoid()
         return 1.0  # a set decides nothing until it is read, and comparing counts is exact
 
-    return float(math.prod(map(probability, program.steps, values)))
+    needed = {len(program.steps) - 1}  # a `unique` that is only a check decides nothing
+    for position in reversed(range(len(program.steps))):
+        if position in needed:
+            needed.update(program.steps[position].inputs)
+    return float(math.prod(probability(program.steps[i], values[i]) for i in sorted(needed)))
 
 
 def find_warnings(steps: Sequence[TracedStep], object_count: int) -> list[str]:
