@@ -36,6 +36,13 @@ def test_a_moved_run_is_evaluated_where_it_now_is(copy, tmp_path):
     assert not (tmp_path / "original").exists()
 
 
+def test_a_moved_evaluation_is_repeated_where_it_now_is(copy, tmp_path):
+    engine.evaluate(toy_cfg(tmp_path / "tested", "MODEL.WEIGHTS", copy))
+    moved = (tmp_path / "tested").rename(tmp_path / "moved")
+    assert train(moved, "--eval-only") == 0
+    assert not (tmp_path / "tested").exists()
+
+
 def test_a_given_output_dir_still_wins(copy, tmp_path):
     assert train(copy, "--resume", "OUTPUT_DIR", tmp_path / "new") == 0
     assert (tmp_path / "new/results.json").exists() and not (copy / "results.json").exists()

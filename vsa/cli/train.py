@@ -58,7 +58,8 @@ def _read_config(arguments: argparse.Namespace) -> CfgNode:
     if "VARIANTS" in read_yaml(path):
         raise UserError(f"{arguments.config_file} is a study. Run it with `vsa study`.")
     # A run's own config means the folder that it lies in, which may have been moved or copied.
-    is_a_runs = path.name == "config.yaml" and any(path.parent.glob("model_*.pth"))
+    has_run = any(path.parent.glob("model_*.pth")) or path.with_name("results.json").exists()
+    is_a_runs = path.name == "config.yaml" and has_run
     if is_a_runs and (arguments.resume or arguments.eval_only):
         overrides = ["OUTPUT_DIR", str(path.parent), *overrides]
     return get_cfg(path, overrides)

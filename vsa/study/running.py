@@ -89,9 +89,8 @@ def _complete(trial: Trial, folder: RunFolder) -> None:
     if missing := trial.missing():
         cfg = trial.testing.clone()
         cfg.DATASETS.TEST, cfg.MODEL.WEIGHTS = missing, str(folder.final)
-        if (
-            trial.results_folder != folder.path
-        ):  # it names the weights where they may once have been
+        if trial.results_folder != folder.path:
+            # An earlier config names the weights where they were before the project moved.
             (trial.results_folder / "config.yaml").unlink(missing_ok=True)
         engine.evaluate(cfg)
 
