@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+import torch
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -9,6 +10,15 @@ def private_cache(tmp_path_factory):
     """One cache for the whole test run, apart from the user's."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VSA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """Here and in child processes, so that sums round alike whatever the number of cores."""
+    torch.set_num_threads(1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMP_NUM_THREADS", "1")
         yield
 
 

@@ -116,3 +116,11 @@ def test_results_are_those_of_one_process_with_the_same_weights(root, model):
     assert results == json.loads((two / "results.json").read_text())["datasets"]
     name = f"predictions/{cfg.DATASETS.TEST[0]}.jsonl"
     assert (two / name).read_text() == (again / name).read_text() != ""
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_model_trains_in_bf16(root, model):
+    settings = [*overrides(root, model, "bf16"), "SOLVER.AMP", "bf16", "DATASETS.TEST", []]
+    engine.train(vsa.get_cfg(None, settings))
+    weights = read_checkpoint(root / model / "bf16")["model"].values()
+    assert all(tensor.dtype != torch.bfloat16 and tensor.isfinite().all() for tensor in weights)

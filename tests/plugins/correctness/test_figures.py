@@ -1,4 +1,4 @@
-"""The figures of docs/correctness.md, on full MNIST. About 40 CPU-minutes in all."""
+"""The figures of docs/correctness.md, on full MNIST. About an hour of CPU time in all."""
 
 import json
 from pathlib import Path
@@ -21,9 +21,9 @@ def study(test_data, workspace, monkeypatch):
     """Runs a shipped study, and returns the means of one metric by (variant, dataset)."""
     monkeypatch.chdir(workspace)
 
-    def run(name, metric):
-        mnist = ["MNIST.ROOT", str(test_data / "mnist")]
-        assert main(["study", "--config-file", f"studies/{name}.yaml", *mnist]) == 0
+    def run(name, metric, *overrides):
+        settings = ["MNIST.ROOT", str(test_data / "mnist"), *overrides]
+        assert main(["study", "--config-file", f"studies/{name}.yaml", *settings]) == 0
         cells = json.loads(Path(f"output/studies/{name}/study.json").read_text())["cells"]
         return {(c["variant"], c["dataset"]): c["mean"] for c in cells if c["metric"] == metric}
 
@@ -49,9 +49,13 @@ def test_the_remedy_keeps_up_with_random_training(study):
         assert means["remedy", test] >= means["train_random", test] - 0.15
 
 
+@pytest.mark.parametrize(("model", "seeds"), [("yolo", "0,1,2"), ("detectron2", "0")])
 @pytest.mark.parametrize("task", ["subtraction", "algebra", "particles"])
-def test_yolo_detects_under_its_training_condition(study, task):
-    means = study(f"{task}_detection", "mAP")
+def test_a_detector_holds_under_its_training_condition(study, task, model, seeds):
+    if model == "detectron2":
+        pytest.importorskip("detectron2")
+    config = f"correctness/{task}_{model}.yaml"
+    means = study(f"{task}_detection", "mAP", "CONFIG", config, "SEEDS", seeds)
     matched = [mean for (v, dataset), mean in means.items() if v.removeprefix("train") in dataset]
     assert len(matched) == 2
     assert min(matched) >= 99
