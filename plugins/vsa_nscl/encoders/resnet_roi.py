@@ -6,15 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, normalize
-from torchvision.ops import roi_align
 
 from vsa.config import CfgNode
 from vsa.modeling import Encoder, Preparer
 from vsa.structures import Features, ObjectBatch, to_device
 from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
 from vsa_nscl.encoders.geometry import training_boxes
+from vsa_nscl.encoders.regions import GRID, coverage, pool
 
-GRID = 7  # cells along each side of a pooled region
 DIM = 256
 PROPORTIONS = (2, 3)  # height to width, as in CLEVR
 
@@ -26,29 +25,6 @@ class WholeImages(Preparer):
     def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
         """(1, 3, H, W). Boxes are shares of the image, so any shape can be stretched to one."""
         return self.backbone.resize(image, like=PROPORTIONS)[None]
-
-
-def coverage(boxes: Tensor, regions: Tensor) -> Tensor:
-    """M(box | region): (n, GRID * GRID, 1) the share of each cell of a region that a box covers."""
-    cell = (regions[:, 2:] - regions[:, :2]) / GRID
-    near, far = ((corner - regions[:, :2]) / cell for corner in boxes.split(2, dim=1))  # in cells
-    starts = torch.arange(GRID, device=boxes.device)
-    x, y = ((far[..., None] - starts).clamp(0, 1) - (near[..., None] - starts).clamp(0, 1)).unbind(
-        1
-    )
-    return (y[:, :, None] * x[:, None]).flatten(1)[..., None]
-
-
-def pool(maps: Tensor, images: Tensor, boxes: Tensor) -> Tensor:
-    """P: (n, GRID * GRID, channels), for `boxes` (n, 4) given as shares of `maps`."""
-    x0, y0, x1, y1 = boxes.unbind(1)
-    height, width = maps.shape[2:]
-    regions = torch.stack([images, x0 * width, y0 * height, x1 * width, y1 * height], dim=1)
-    return _cells(roi_align(maps.float(), regions, GRID, sampling_ratio=2, aligned=True))
-
-
-def _cells(maps: Tensor) -> Tensor:
-    return maps.flatten(2).transpose(1, 2)
 
 
 def ordered_pairs(objects: ObjectBatch) -> Tensor:
@@ -97,8 +73,8 @@ class ResnetRoi(Encoder):
 
     def _object_cells(self, maps: Tensor, images: Tensor, boxes: Tensor) -> Tensor:
         """G: (M, GRID * GRID, DIM)."""
-        context = _cells(adaptive_avg_pool2d(self.context(maps), GRID)).index_select(0, images)
-        everywhere, masked = context.chunk(2, dim=-1)
+        context = adaptive_avg_pool2d(self.context(maps), GRID).flatten(2).mT
+        everywhere, masked = context.index_select(0, images).chunk(2, dim=-1)
         whole = torch.cat([torch.zeros_like(boxes[:, :2]), torch.ones_like(boxes[:, :2])], dim=1)
         parts = [pool(maps, images, boxes), everywhere, masked * coverage(boxes, whole)]
         return self.object_fuse(torch.cat(parts, dim=-1))
@@ -108,12 +84,14 @@ class ResnetRoi(Encoder):
         i, j = ordered_pairs(objects)
         near, far = torch.minimum(boxes[i], boxes[j]), torch.maximum(boxes[i], boxes[j])
         unions = torch.cat([near[:, :2], far[:, 2:]], dim=1)
-        plain, first, second = pool(self.relation(maps), objects.images[i], unions).chunk(3, dim=-1)
-        parts = [plain, first * coverage(boxes[i], unions), second * coverage(boxes[j], unions)]
+        # Thirds of the channels see the whole union, the first box and the second.
+        first, second = coverage(boxes[i], unions), coverage(boxes[j], unions)
+        masks = torch.stack([torch.ones_like(first), first, second], dim=2)
+        thirds = pool(self.relation(maps), objects.images[i], unions).unflatten(2, (3, DIM // 2))
         as_first, as_second = self.pair_fuse_objects(cells).chunk(2, dim=-1)
-        fused = self.pair_fuse_region(torch.cat(parts, dim=-1))
+        fused = self.pair_fuse_region((thirds * masks).flatten(2))
         fused = fused + as_first.index_select(0, i) + as_second.index_select(0, j)
-        features = normalize(self.pair_output(fused.relu().flatten(1)), dim=-1)
+        features = normalize(self.pair_output(fused.relu_().flatten(1)), dim=-1)
         images, slots = objects.valid.shape
         places = objects.slots[i] * slots + objects.slots[j] % slots
         table = features.new_zeros(images * slots * slots, DIM).index_copy(0, places, features)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from torchvision.ops import roi_align
 
 import vsa
 from support import ROOT, TRUE_HIERARCHY, tiny_cfg
@@ -9,7 +10,7 @@ from vsa.cli import main
 from vsa.plugins import registries
 from vsa.structures import ObjectBatch
 from vsa_nscl.encoders.crop_cnn import CropCnn
-from vsa_nscl.encoders.resnet_roi import coverage
+from vsa_nscl.encoders.regions import coverage, pool
 
 SMALL_BACKBONE = ("NSCL.BACKBONE.PRETRAINED", False, "NSCL.BACKBONE.SHORT_SIDE", 32)
 
@@ -52,6 +53,22 @@ def test_coverage_worked_out_by_hand():
     shares = coverage(torch.tensor([[0, 0, 3.0, 1]]), torch.tensor([[0, 0, 14.0, 7]])).view(7, 7)
     assert shares[0].tolist() == [1, 0.5, 0, 0, 0, 0, 0]
     assert not shares[1:].any()
+
+
+@pytest.mark.parametrize(("height", "width"), [(16, 24), (2, 3), (1, 1)])
+def test_pooling_equals_torchvision_s_in_value_and_gradient(height, width):
+    torch.manual_seed(0)
+    maps = torch.randn(3, 5, height, width, requires_grad=True)
+    boxes = (1.6 * torch.rand(40, 2, 2) - 0.3).sort(1).values.flatten(1)  # some leave the map
+    boxes[:2] = torch.tensor([[0, 0, 1, 1], [0.5, 0.5, 0.5, 0.5]])
+    images = torch.randint(3, (40,))
+    regions = torch.cat([images[:, None], boxes * torch.tensor([width, height] * 2)], dim=1)
+    expected = roi_align(maps, regions, 7, sampling_ratio=2, aligned=True).flatten(2).mT
+    found = pool(maps, images, boxes)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+    direction = torch.randn_like(expected)
+    gradients = [torch.autograd.grad(cells, maps, direction) for cells in (found, expected)]
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=0)
 
 
 @pytest.fixture(scope="module")
