@@ -1,4 +1,4 @@
-"""The figures of docs/correctness.md, on full MNIST. About an hour of CPU time in all."""
+"""The figures of docs/correctness.md, on full MNIST. About 90 minutes of CPU time in all."""
 
 import json
 from pathlib import Path
