@@ -24,7 +24,8 @@ def test_each_figure_comes_with_its_baseline(monkeypatch, capsys):
 def test_the_scale_benchmark_measures_each_size(tmp_path):
     small = ["CLEVR.RENDERED.TRAIN_SCENES", "4", "CLEVR.RENDERED.IMAGE_WIDTH", "120"]
     assert main(["generate", "rendered_train", "--output", str(tmp_path), *small]) == 0
-    command = [ROOT / "tools/benchmark_scale.py", tmp_path, "--questions", "90", "--steps", "1"]
+    options = ["--questions", "90", "--loads", "1", "--steps", "1"]
+    command = [ROOT / "tools/benchmark_scale.py", tmp_path, *options]
     results = json.loads(subprocess.check_output([sys.executable, *command]))
     assert list(results) == ["90"]
     assert results["90"]["step_ms"] > 0 < results["90"]["peak_gb"]

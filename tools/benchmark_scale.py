@@ -14,6 +14,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -66,8 +67,9 @@ def repeat_split(source: SplitFiles, root: Path, questions: int) -> None:
         path.write_text(json.dumps(content), encoding="utf-8")
 
 
-def load(root: Path, overrides: list[str]) -> tuple[float, float]:
+def load(root: Path, cache: Path, overrides: list[str]) -> tuple[float, float]:
     """The seconds that opening the dataset takes, and the process's peak memory in GB."""
+    os.environ["VSA_CACHE"] = str(cache)
     cfg = _config(root, overrides)
     seconds = _seconds(lambda: build_dataset(cfg, DATASET))
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_UNIT / 1e9
@@ -88,30 +90,34 @@ def training_steps(cfg: CfgNode) -> Iterator[None]:
         yield
 
 
-def measure(root: Path, sizes: list[int], steps: int, overrides: list[str]) -> dict[int, Any]:
-    source, results, runs = SplitFiles.find(root, DATASET), {}, {}
+def measure(
+    root: Path, sizes: list[int], loads: int, steps: int, overrides: list[str]
+) -> dict[int, dict[str, float]]:
+    """Median figures. The sizes take turns, so that a change in the machine's speed meets all."""
+    source = SplitFiles.find(root, DATASET)
+    readings: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in sizes}
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["VSA_CACHE"] = str(Path(scratch, "cache"))
-        for size in sizes:
-            folder = Path(scratch, str(size))
+        folders = {size: Path(scratch, str(size)) for size in sizes}
+        for size, folder in folders.items():
             _in_new_process(repeat_split, source, folder, size)
-            first, memory = _in_new_process(load, folder, overrides)
-            later, _ = _in_new_process(load, folder, overrides)
-            runs[size] = training_steps(_config(folder, overrides))
-            results[size] = {
-                "first_load_s": first,
-                "peak_gb": memory,
-                "later_load_s": later,
-                "preparing_s": _seconds(runs[size].__next__),
-            }
-        # The sizes take turns, so that a change in the machine's speed meets them all.
-        rounds = [
-            [_seconds(run.__next__) for run in runs.values()]
-            for _ in track(range(steps), "Training")
-        ]
-    for figures, times in zip(results.values(), zip(*rounds, strict=True), strict=True):
-        figures["step_ms"] = 1000 * statistics.median(times)
-    return {size: {k: round(v, 2) for k, v in row.items()} for size, row in results.items()}
+        for turn, (size, folder) in product(range(loads), folders.items()):
+            cache = Path(scratch, f"cache{turn}")
+            first, memory = _in_new_process(load, folder, cache, overrides)
+            later, _ = _in_new_process(load, folder, cache, overrides)
+            readings[size]["first_load_s"].append(first)
+            readings[size]["peak_gb"].append(memory)
+            readings[size]["later_load_s"].append(later)
+        os.environ["VSA_CACHE"] = str(cache)
+        runs = {size: training_steps(_config(folders[size], overrides)) for size in sizes}
+        for size, run in runs.items():
+            readings[size]["preparing_s"].append(_seconds(run.__next__))
+        for _ in track(range(steps), "Training"):
+            for size, run in runs.items():
+                readings[size]["step_ms"].append(1000 * _seconds(run.__next__))
+    return {
+        size: {name: round(statistics.median(values), 2) for name, values in row.items()}
+        for size, row in readings.items()
+    }
 
 
 def _config(root: Path, overrides: list[str]) -> CfgNode:
@@ -134,13 +140,14 @@ def run() -> None:
     parser.add_argument("root", type=Path, help="a folder with clevr_train, or a part of it")
     parser.add_argument("overrides", nargs="*", metavar="KEY VALUE", help="for quickstart.yaml")
     parser.add_argument("--questions", type=int, nargs="+", default=[70_000, 700_000])
+    parser.add_argument("--loads", type=int, default=3, help="timed at each size")
     parser.add_argument("--steps", type=int, default=300, help="timed at each size")
     arguments = parser.parse_args()
-    if min(arguments.steps, *arguments.questions) < 1:
-        parser.error("--questions and --steps must be at least 1")
+    if min(arguments.loads, arguments.steps, *arguments.questions) < 1:
+        parser.error("--questions, --loads and --steps must be at least 1")
     torch.set_num_threads(1)
     sizes = sorted(set(arguments.questions))
-    results = measure(arguments.root, sizes, arguments.steps, arguments.overrides)
+    results = measure(arguments.root, sizes, arguments.loads, arguments.steps, arguments.overrides)
     print(json.dumps(results, indent=2))
 
 
