@@ -1,0 +1,38 @@
+CONFIG: correctness/particles_yolo.yaml
+OUTPUT_DIR: study
+SEEDS:
+- 0
+- 1
+TEST_SETS:
+- rendered_valA
+METRICS:
+- mAP
+OVERRIDES:
+  CLEVR.RENDERED.TRAIN_SCENES: 40
+  CLEVR.RENDERED.DEV_SCENES: 8
+  CLEVR.RENDERED.TEST_SCENES: 8
+  CLEVR.RENDERED.IMAGE_WIDTH: 120
+  MODEL.DEVICE: cpu
+  DATASETS.TRAIN: rendered_trainA
+  DATASETS.VAL: rendered_devA
+  TEST.EVAL_PERIOD: 0
+  SOLVER.MAX_ITER: 60
+  SOLVER.CHECKPOINT_PERIOD: 1000
+  SOLVER.KEEP_BEST: false
+  SOLVER.PATIENCE: 0
+  CORRECTNESS.YOLO.IMAGE_SIZE:
+  - 40
+  - 60
+  CORRECTNESS.YOLO.CHANNELS:
+  - 8
+  - 16
+  CORRECTNESS.YOLO.DENSE: 4
+VARIANTS:
+  fast: {}
+  slow:
+    SOLVER.BASE_LR: 0.001
+TESTS:
+  faster_is_better:
+    A: fast/rendered_valA
+    B: slow/rendered_valA
+    HYPOTHESIS: greater

@@ -1,0 +1,185 @@
+CLEVR:
+  RENDERED:
+    DEV_SCENES: 8
+    IMAGE_WIDTH: 120
+    SEED: 0
+    TEST_QUESTIONS: 10
+    TEST_SCENES: 8
+    TRAIN_QUESTIONS: 20
+    TRAIN_SCENES: 40
+  ROOT: ''
+CORRECTNESS:
+  CNN:
+    CHANNELS:
+    - 16
+    - 16
+    - 64
+    - 32
+    DENSE:
+    - 50
+    - 50
+    DISTORTION: 0.1
+    DROPOUT: 0.05
+    KERNELS:
+    - 8
+    - 3
+    - 7
+    - 1
+    STRIDES:
+    - 4
+    - 1
+    - 7
+    - 1
+  TEST_DRAWS: 10
+  TRAIN_DRAWS: 100
+  VAL_DRAWS: 1
+  YOLO:
+    CHANNELS:
+    - 8
+    - 16
+    DENSE: 4
+    GRAYSCALE: false
+    IMAGE_SIZE:
+    - 40
+    - 60
+    KERNELS:
+    - 5
+    - 3
+    STRIDES:
+    - 5
+    - 1
+CURRICULUM:
+  LESSON1:
+    FRACTION: 0.25
+    MAX_DEPTH: 5
+    MAX_OBJECTS: 5
+    SCORERS:
+    - nscl
+DATALOADER:
+  NUM_WORKERS: 0
+  QUESTIONS_PER_IMAGE: 0
+DATASETS:
+  TEST:
+  - rendered_valA
+  TRAIN:
+  - rendered_trainA
+  VAL:
+  - rendered_devA
+DETECTRON2:
+  COLOR_JITTER: 0.0
+  CONFIG_FILE: ''
+  MIN_SCORE: 0.45
+  OPTIONS: []
+  WEIGHTS: ''
+FILES:
+  ROOT: .
+  SHIFTED:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  TEST:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  TRAIN:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  VAL:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  VOCABULARY: ''
+INPUT:
+  BOX_JITTER: 0.1
+MNIST:
+  DOWNLOAD: false
+  ROOT: ''
+MODEL:
+  CONCEPTS:
+    DIM: 64
+    GAMMA: 0.85
+    PRIOR_SCALE: 5.0
+    TAU: 0.25
+  DETECTOR: yolo_v1
+  DETECTOR_WEIGHTS: ''
+  DEVICE: cpu
+  ENCODER: crop_cnn
+  EXECUTOR: batched
+  FALLBACK_DETECTOR: detectron2
+  FALLBACK_PARSER: grammar
+  FALLBACK_WEIGHTS: shipped://learner.pth
+  FREEZE_BATCH_NORM: false
+  LOSSES:
+  - answer
+  META_ARCHITECTURE: detector
+  PARSER: annotated
+  PARSER_WEIGHTS: ''
+  SCORERS:
+  - nscl
+  WEIGHTS: ''
+NSCL:
+  BACKBONE:
+    NAME: resnet18.a1_in1k
+    PRETRAINED: true
+    SHORT_SIDE: 256
+    WEIGHTS: ''
+  COUNT_LOSS: squared
+  CROP_CNN:
+    MIRROR: true
+    SIZE: 32
+    WIDTHS:
+    - 16
+    - 32
+    - 48
+    - 64
+  FROZEN_ROI:
+    VIEWS: 4
+  LITERAL: false
+OUTPUT_DIR: yolo_v1
+PLUGINS: []
+QUASI_CENTER:
+  ALPHA: 0.01
+  CACHE_RULE: most_confident
+  MIN_SAMPLES: 50
+RECOLOR:
+  ANSWER_WEIGHT: 1.0
+  ATTRIBUTE: color
+  WEIGHT: 2.0
+SEED: 0
+SEQ2SEQ:
+  DROPOUT: 0.1
+  HIDDEN_DIM: 128
+  POSITION_DIM: 50
+  WORD_DIM: 300
+SHORTCUT:
+  CHOOSE_STRENGTH: true
+  FIT: answers
+  FLOOR: 0.01
+  HIDDEN_DIM: 64
+  PAIRS:
+  - - color
+    - shape
+  SPACE: log
+  STRENGTH: 1.0
+  TOLERANCE: 0.3
+SOLVER:
+  AMP: 'off'
+  BASE_LR: 0.01
+  CHECKPOINT_PERIOD: 147
+  CLIP_NORM: 5.0
+  DECAY: linear
+  DECAY_START: 0.4
+  GAMMA: 0.0
+  IMS_PER_BATCH: 8
+  KEEP_BEST: false
+  MAX_ITER: 150
+  MOMENTUM: 0.9
+  OPTIMIZER: adamw
+  PATIENCE: 0
+  WARMUP_FRACTION: 0.05
+  WEIGHT_DECAY: 0.05
+TEST:
+  BOX_JITTER: 0.0
+  EVAL_PERIOD: 0
+  IMS_PER_BATCH: 8
