@@ -8,10 +8,11 @@ import numpy as np
 import torch
 from scipy import ndimage
 
+from vsa.concepts import Executor, Loss, Pass
 from vsa.config import CfgNode
 from vsa.data import Question, QuestionDataset, QuestionTable
 from vsa.distributed import global_mean
-from vsa.modeling import Detector, Executor, Loss, Pass
+from vsa.modeling import Detector
 from vsa.plugins import Registries, hookimpl, registries
 from vsa.structures import Answers, Detections, Program, ProgramBatch, ScoreTables, Vocabulary
 

@@ -8,9 +8,9 @@ import torch
 
 import vsa
 from vsa import engine
+from vsa.concepts import ConceptSpace
 from vsa.data import build_dataset
 from vsa.data.loaders import training_batches
-from vsa.modeling import ConceptSpace
 from vsa.modeling.model import build_model
 from vsa.modeling.weights import read_checkpoint
 from vsa.structures import OPERATIONS, Program, Scores, ScoreTables, Step, Type, Vocabulary

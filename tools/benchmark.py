@@ -23,10 +23,11 @@ from PIL import Image
 
 import vsa
 from vsa.cli import main
+from vsa.concepts import ConceptLearner
 from vsa.data import QuestionDataset, build_dataset
 from vsa.engine.solver import autocast, has_bf16
 from vsa.engine.trainer import Trainer
-from vsa.modeling import ConceptLearner, Stage
+from vsa.modeling import Stage
 from vsa.modeling.model import build_model
 from vsa.progress import track
 from vsa.structures import Features, QuestionBatch, to_device

@@ -21,12 +21,12 @@ from typing import Any
 import torch
 
 import vsa
+from vsa.concepts import ConceptLearner
 from vsa.config import CfgNode
 from vsa.data import build_dataset
 from vsa.data.loaders import training_batches
 from vsa.engine.trainer import Trainer
 from vsa.files import read_json
-from vsa.modeling import ConceptLearner
 from vsa.modeling.model import build_model, model_class
 from vsa.progress import track
 from vsa_clevr.layout import SplitFiles

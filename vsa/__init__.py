@@ -1,9 +1,9 @@
 """Perception that stays right when its training data is biased."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from vsa.errors import UserError
+from vsa.lazy import found_on_use
 
 if TYPE_CHECKING:
     from vsa.api.predictor import Predictor
@@ -19,9 +19,4 @@ _HOMES = {
     "get_cfg": "vsa.config",
     "train": "vsa.api.runs",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'vsa' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__ = found_on_use(__name__, _HOMES)

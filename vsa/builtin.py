@@ -1,5 +1,6 @@
 """The core's own components and commands, registered through the hooks that plugins use."""
 
+from collections.abc import Generator
 from importlib import import_module
 from typing import Any
 
@@ -11,12 +12,12 @@ COMMANDS = ("ask", "train", "study", "report", "plugins", "new_plugin")
 
 @hookimpl
 def register_components(registries: Registries) -> None:
-    registries.models.register("concept_learner", "vsa.modeling:ConceptLearner")
+    registries.models.register("concept_learner", "vsa.concepts:ConceptLearner")
     registries.models.register("detector", "vsa.modeling:DetectorModel")
     registries.detectors.register("annotated", "vsa.modeling.detection:AnnotatedDetector")
     registries.parsers.register("annotated", "vsa.modeling.parsing:AnnotatedParser")
     registries.evaluators.register(
-        "question_answering", "vsa.evaluation.question_answering:QuestionAnsweringEvaluator"
+        "question_answering", "vsa.concepts.evaluator:QuestionAnsweringEvaluator"
     )
     registries.evaluators.register("detection", "vsa.evaluation.detection:DetectionEvaluator")
 
@@ -25,3 +26,11 @@ def register_components(registries: Registries) -> None:
 def register_commands(commands: Any) -> None:
     for name in COMMANDS:
         import_module(f"vsa.cli.{name}").add_command(commands)
+
+
+@hookimpl(wrapper=True)
+def report_sections(run: Any) -> Generator[None, list[Any], list[Any]]:
+    from vsa.concepts.report import with_learner_sections
+
+    offers = yield
+    return [with_learner_sections(run, [section for offer in offers for section in offer])]

@@ -15,8 +15,6 @@ def register_config(cfg: CfgNode) -> None:
     from vsa_detectron2 import shipped  # iopath would slow down `vsa --help`
 
     shipped.register_scheme()
-    cfg.MODEL.FALLBACK_DETECTOR = "detectron2"
-    cfg.MODEL.FALLBACK_WEIGHTS = shipped.LEARNER
 
     cfg.DETECTRON2 = type(cfg)()
     # A Detectron2 config: a file, or a name in its model zoo. Empty for the small CPU model.

@@ -9,7 +9,6 @@ from vsa.files import path_manager
 
 SCHEME = "shipped://"
 DETECTOR = f"{SCHEME}detector.pth"
-LEARNER = f"{SCHEME}learner.pth"
 
 
 class _Assets(PathHandler):

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_config(cfg: CfgNode) -> None:
-    cfg.MODEL.FALLBACK_PARSER = "grammar"
-
     cfg.SEQ2SEQ = type(cfg)()
     # Dimension of a word's embedding, and of an action's.
     cfg.SEQ2SEQ.WORD_DIM = 300

@@ -12,12 +12,6 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_config(cfg: CfgNode) -> None:
-    cfg.MODEL.ENCODER = "crop_cnn"
-    cfg.MODEL.SCORERS = ("nscl",)
-    cfg.MODEL.EXECUTOR = "batched"
-    cfg.MODEL.LOSSES = ("answer",)
-    cfg.CURRICULUM.LESSON1.SCORERS = ("nscl",)
-
     cfg.NSCL = type(cfg)()
     # Eq. 1 as printed, whose probabilities never pass 0.65, in place of NS-CL's margin form.
     cfg.NSCL.LITERAL = False

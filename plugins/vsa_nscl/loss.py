@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from vsa.concepts import ConceptSpace, Loss, Pass
 from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
-from vsa.modeling import ConceptSpace, Loss, Pass
 from vsa.structures import Type, to_device
 
 COUNT_LOSSES = {"squared": functional.mse_loss, "absolute": functional.l1_loss}

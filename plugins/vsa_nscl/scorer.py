@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
+from vsa.concepts import ConceptSpace, Scorer
 from vsa.config import CfgNode
-from vsa.modeling import ConceptSpace, Scorer
 from vsa.structures import Scores
 
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from vsa.modeling import ConceptLearner
+from vsa.concepts import ConceptLearner
 from vsa.report import Run, Section, clusters_section
 from vsa_quasi_center.scorer import QuasiCenterScorer
 

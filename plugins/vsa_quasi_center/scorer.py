@@ -6,8 +6,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from vsa.concepts import ConceptSpace, Pass, Scorer
 from vsa.config import CfgNode, require
-from vsa.modeling import ConceptSpace, Pass, Scorer
 from vsa.structures import Scores
 from vsa_quasi_center.cache import RULES
 

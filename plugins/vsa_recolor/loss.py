@@ -6,10 +6,10 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from vsa.concepts import ConceptSpace, Loss, Pass
 from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.errors import UserError, suggest
-from vsa.modeling import ConceptSpace, Loss, Pass
 from vsa.plugins import registries
 
 DRAWS = 10  # random numbers for each mixing matrix

@@ -8,10 +8,10 @@ from typing import Any, Self, cast
 import torch
 from torch import Tensor, nn
 
+from vsa.concepts import ConceptSpace, Loss, Pass, Scorer
 from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.errors import UserError, suggest
-from vsa.modeling import ConceptSpace, Loss, Pass, Scorer
 from vsa.plugins import registries
 from vsa.structures import Scores
 from vsa_shortcut.correction import CORRECTIONS

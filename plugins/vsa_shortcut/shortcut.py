@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from vsa.modeling import ConceptSpace
+from vsa.concepts import ConceptSpace
 from vsa.structures import IMPOSSIBLE
 
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
+from vsa.concepts import Loss, Pass
 from vsa.distributed import global_mean
-from vsa.modeling import Loss, Pass
 from vsa.structures import Column, Type, to_device
 
 

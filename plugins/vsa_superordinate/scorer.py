@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from vsa.modeling import ConceptSpace, Scorer
+from vsa.concepts import ConceptSpace, Scorer
 from vsa.structures import Scores
 
 

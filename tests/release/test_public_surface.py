@@ -15,6 +15,7 @@ from vsa.plugins.discovery import HOOKS
 
 PINNED = Path(__file__).with_name("surface.txt")
 PACKAGES = [
+    "concepts",
     "config",
     "data",
     "evaluation",

@@ -12,12 +12,12 @@ from support import ROOT, toy_cfg
 from vsa import engine
 from vsa.api import runs
 from vsa.cli import main
+from vsa.concepts.report.clusters import plane
+from vsa.concepts.report.perturbation import turn_hue
 from vsa.modeling.weights import read_checkpoint
 from vsa.report import Picture, Run, Section, Table, heat_map, new_figure
-from vsa.report.clusters import plane
 from vsa.report.figures import chart_style
 from vsa.report.page import render
-from vsa.report.perturbation import turn_hue
 
 PLUGIN = """
 from vsa.plugins import hookimpl

@@ -8,8 +8,9 @@ import pytest
 import torch
 
 from vsa import testing
+from vsa.concepts import Loss, Scorer
 from vsa.data import Feed, Labels, Question, QuestionDataset, QuestionTable
-from vsa.modeling import Detector, Loss, Scorer, TrainableDetector
+from vsa.modeling import Detector, TrainableDetector
 from vsa.plugins import load_plugins
 from vsa.structures import Answers, Detections, Vocabulary
 from vsa_nscl.executors.batched import BatchedExecutor

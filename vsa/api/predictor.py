@@ -13,15 +13,16 @@ import torch
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from vsa.concepts import ConceptLearner
+from vsa.concepts.trace import Trace, trace_program
 from vsa.config import get_cfg
 from vsa.config.loading import restore_cfg
 from vsa.data.images import upright_rgb
 from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
-from vsa.modeling import ConceptLearner, Detector, build_detector, build_parser
+from vsa.modeling import Detector, build_detector, build_parser
 from vsa.modeling.weights import read_checkpoint, restore_model
-from vsa.report.trace import Trace, trace_program
 from vsa.structures import clip_boxes
 
 logger = logging.getLogger(__name__)

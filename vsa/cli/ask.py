@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vsa.report.trace import Trace
+    from vsa.concepts.trace import Trace
 
 
 def add_command(commands: Any) -> None:

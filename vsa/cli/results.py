@@ -12,10 +12,11 @@ DETAILS = {("by_type",): "{} questions", ("audit", "by_attribute"): "{} of objec
 
 def print_results(results: dict[str, Any], folder: str) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
-    if hierarchy := results.get("hierarchy"):
-        console.print("Hierarchy", style="bold")
-        for attribute, words in hierarchy.items():
-            console.print(f"  {attribute}: {', '.join(words)}")
+    for title, lists in results.items():
+        if _is_word_lists(lists):
+            console.print(title.replace("_", " ").capitalize(), style="bold")
+            for name, words in lists.items():
+                console.print(f"  {name}: {', '.join(words)}")
     if columns := {name: _figures(entry) for name, entry in results["datasets"].items()}:
         table = Table("", box=box.SIMPLE_HEAD)
         for name in columns:
@@ -24,6 +25,14 @@ def print_results(results: dict[str, Any], folder: str) -> None:
             table.add_row(row, *(column.get(row, "") for column in columns.values()))
         console.print(table)
     console.print(f"Results are in {folder}", soft_wrap=True)
+
+
+def _is_word_lists(entry: Any) -> bool:
+    """Whether an entry of a model's summary is named lists of words, which are worth printing."""
+    lists = entry.values() if isinstance(entry, dict) else ()
+    return bool(lists) and all(
+        isinstance(words, list) and all(isinstance(word, str) for word in words) for words in lists
+    )
 
 
 def _figures(entry: dict[str, Any]) -> dict[str, str]:

@@ -1,11 +1,6 @@
 """The core's keys. The comment above each one is its entry in the config reference."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from vsa.config.loading import CfgNode
+from yacs.config import CfgNode
 
 
 def add_core_keys(cfg: CfgNode) -> None:
@@ -25,27 +20,27 @@ def add_core_keys(cfg: CfgNode) -> None:
     # A checkpoint to evaluate or to start training from.
     cfg.MODEL.WEIGHTS = ""
     # The concept learner that `vsa ask` uses when it is given no run.
-    cfg.MODEL.FALLBACK_WEIGHTS = ""
+    cfg.MODEL.FALLBACK_WEIGHTS = "shipped://learner.pth"
     # Where boxes come from: a name in the detectors registry.
     cfg.MODEL.DETECTOR = "annotated"
     # The checkpoint of a trained detector.
     cfg.MODEL.DETECTOR_WEIGHTS = ""
     # Used in place of `annotated` where there are no boxes, as for `vsa ask`.
-    cfg.MODEL.FALLBACK_DETECTOR = ""
+    cfg.MODEL.FALLBACK_DETECTOR = "detectron2"
     # Where programs come from: a name in the parsers registry.
     cfg.MODEL.PARSER = "annotated"
     # The checkpoint of a trained parser.
     cfg.MODEL.PARSER_WEIGHTS = ""
     # Used in place of `annotated` where there are no programs, as for `vsa ask`.
-    cfg.MODEL.FALLBACK_PARSER = ""
+    cfg.MODEL.FALLBACK_PARSER = "grammar"
     # Turns boxes into features: a name in the encoders registry.
-    cfg.MODEL.ENCODER = ""
+    cfg.MODEL.ENCODER = "crop_cnn"
     # The scoring chain: the first scores, and each later one refines.
-    cfg.MODEL.SCORERS = ()
+    cfg.MODEL.SCORERS = ("nscl",)
     # Runs programs on scores: a name in the executors registry.
-    cfg.MODEL.EXECUTOR = ""
+    cfg.MODEL.EXECUTOR = "batched"
     # The concept learner's losses, which are summed.
-    cfg.MODEL.LOSSES = ()
+    cfg.MODEL.LOSSES = ("answer",)
     # Keeps the statistics of every BatchNorm layer as they are.
     cfg.MODEL.FREEZE_BATCH_NORM = False
 
@@ -64,7 +59,7 @@ def add_core_keys(cfg: CfgNode) -> None:
     # The share of `SOLVER.MAX_ITER` that lesson 1 takes.
     cfg.CURRICULUM.LESSON1.FRACTION = 0.25
     # The scoring chain of lesson 1.
-    cfg.CURRICULUM.LESSON1.SCORERS = ()
+    cfg.CURRICULUM.LESSON1.SCORERS = ("nscl",)
     # Lesson 1 takes scenes of at most this many objects.
     cfg.CURRICULUM.LESSON1.MAX_OBJECTS = 5
     # Lesson 1 takes programs of at most this depth, with consecutive filters counted once.

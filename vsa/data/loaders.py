@@ -19,9 +19,17 @@ from vsa.plugins import load_plugins
 Draw = tuple[tuple[int, ...], list[int]]  # the seed of a batch, and its samples
 
 
-def training_batches(cfg: CfgNode, feed: Feed, first_step: int, steps: range) -> Iterator[Any]:
+def training_batches(
+    cfg: CfgNode, feed: Feed, first_step: int, steps: range, weights: np.ndarray | None = None
+) -> Iterator[Any]:
     """This process's share of the batch of each of `steps`, in a stage begun at `first_step`."""
-    draws = shuffled_draws(len(feed), cfg.SOLVER.IMS_PER_BATCH, cfg.SEED, first_step, steps)
+    batch_size = cfg.SOLVER.IMS_PER_BATCH
+    if weights is None:
+        draws = shuffled_draws(len(feed), batch_size, cfg.SEED, first_step, steps)
+    elif np.shape(weights) != (len(feed),) or not (np.min(weights) >= 0 < np.sum(weights) < np.inf):
+        raise UserError("A stage needs one weight for each sample: none negative, and not all 0.")
+    else:
+        draws = weighted_draws(weights, batch_size, cfg.SEED, steps)
     return _load(cfg, feed, ((seed, batch[rank() :: world_size()]) for seed, batch in draws))
 
 
@@ -50,6 +58,14 @@ def shuffled_draws(
                 order = np.random.default_rng([seed, first_step, epoch]).permutation(size)
             batch.append(int(order[position % size]))
         yield (seed, step), batch
+
+
+def weighted_draws(weights: np.ndarray, batch_size: int, seed: int, steps: range) -> Iterator[Draw]:
+    """Draws each sample in proportion to its weight, with replacement."""
+    bounds = np.cumsum(weights, dtype=float)
+    for step in steps:
+        points = np.random.default_rng([seed, step]).random(batch_size) * bounds[-1]
+        yield (seed, step), np.searchsorted(bounds, points, "right").tolist()
 
 
 class _Batches(torch.utils.data.Dataset[Any]):

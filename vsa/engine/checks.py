@@ -22,9 +22,13 @@ FREE_ON_RESUME = (
     "TEST.IMS_PER_BATCH",
 )
 TRAINING_ONLY = (
-    *("SEED", "SOLVER.", "CURRICULUM.", "DATALOADER."),
-    *("DATASETS.TRAIN", "MODEL.WEIGHTS", "MODEL.LOSSES", "TEST.EVAL_PERIOD"),
+    *("SEED", "SOLVER.", "DATALOADER.", "DATASETS.TRAIN", "MODEL.WEIGHTS", "TEST.EVAL_PERIOD"),
 )
+
+
+def training_keys(cfg: CfgNode) -> tuple[str, ...]:
+    """Keys, or their prefixes, that mean nothing once training has ended."""
+    return *TRAINING_ONLY, *model_class(cfg).training_keys(cfg)
 
 
 def check_config(cfg: CfgNode) -> CfgNode:
@@ -57,6 +61,9 @@ def check_training_config(cfg: CfgNode) -> CfgNode:
         needed = "set for SOLVER.KEEP_BEST and SOLVER.PATIENCE"
         require(bool(datasets.VAL), "DATASETS.VAL", needed)
         require(cfg.TEST.EVAL_PERIOD > 0, "TEST.EVAL_PERIOD", needed)
+    if not model_class(cfg).needs_training:
+        name = cfg.MODEL.META_ARCHITECTURE
+        raise UserError(f"The model {name} has nothing to train. Test it with --eval-only.")
     model_class(cfg).check_training_config(cfg)
     return cfg
 
@@ -81,7 +88,8 @@ def overrides_for_testing(cfg: CfgNode, checkpoint: dict[str, Any]) -> dict[str,
             f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS} is of another architecture: {_describe(misfits)}. "
             "Use the config.yaml of its run."
         )
-    overrides = {key: now for key, (_, now) in changes.items() if not key.startswith(TRAINING_ONLY)}
+    ignored = training_keys(cfg)
+    overrides = {key: now for key, (_, now) in changes.items() if not key.startswith(ignored)}
     return json.loads(json.dumps(overrides))  # as results.json will give them back
 
 

@@ -47,10 +47,15 @@ class RunFolder:
                 "OUTPUT_DIR."
             )
 
+    def recorded_config(self) -> dict[str, Any] | None:
+        """The content of the folder's config.yaml, if it has that file."""
+        path = self.path / "config.yaml"
+        return read_yaml(path) if path.exists() else None
+
     def recorded_weights(self) -> str | None:
         """`MODEL.WEIGHTS` in the folder's config.yaml, if it has that file."""
-        config = self.path / "config.yaml"
-        return read_yaml(config).get("MODEL", {}).get("WEIGHTS", "") if config.exists() else None
+        config = self.recorded_config()
+        return None if config is None else config.get("MODEL", {}).get("WEIGHTS", "")
 
     def refuse_other_weights(self, weights: str) -> None:
         """Keeps one model's test results from replacing, or mixing with, another's."""

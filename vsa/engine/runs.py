@@ -26,7 +26,7 @@ from vsa.engine.trainer import Trainer
 from vsa.errors import UserError
 from vsa.evaluation.evaluator import Evaluation, load_dataset
 from vsa.modeling import Model
-from vsa.modeling.model import build_model, model_class
+from vsa.modeling.model import build_model, build_ready_model, model_class
 from vsa.modeling.weights import load_state, read_checkpoint, restore_model
 
 logger = logging.getLogger(__name__)
@@ -70,13 +70,17 @@ def evaluate(cfg: CfgNode) -> dict[str, Any]:
     # A run that started from MODEL.WEIGHTS has that key in its config.yaml, and means its own.
     if folder.final.exists() and cfg.MODEL.WEIGHTS in ("", folder.recorded_weights()):
         cfg.MODEL.WEIGHTS = str(folder.final)
-    if not cfg.MODEL.WEIGHTS:
+    if cfg.MODEL.WEIGHTS:
+        checkpoint = _read_weights(cfg)
+        overrides = overrides_for_testing(cfg, checkpoint)
+        model = restore_model(cfg, checkpoint, f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS}")
+    elif model_class(cfg).needs_training:
         raise UserError(
             f"There are no weights to evaluate: {folder.final} does not exist. Set MODEL.WEIGHTS."
         )
-    checkpoint = _read_weights(cfg)
-    overrides = overrides_for_testing(cfg, checkpoint)
-    model = restore_model(cfg, checkpoint, f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS}")
+    else:
+        overrides = overrides_for_testing(cfg, {"config": folder.recorded_config() or cfg})
+        model = build_ready_model(cfg)
     on_main(lambda: folder.refuse_other_weights(cfg.MODEL.WEIGHTS))
     tests = prepare_tests(model)
     with folder.claim():

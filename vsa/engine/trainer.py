@@ -52,7 +52,8 @@ class Trainer:
             steps = range(max(start, self.step), end)
             if self.stopped or not steps:
                 continue
-            batches = training_batches(self.cfg, stage.feed, start, steps)
+            weights = stage.weights() if stage.weights else None
+            batches = training_batches(self.cfg, stage.feed, start, steps, weights)
             for batch in track(batches, stage.name.capitalize(), len(steps)):
                 self.run_step(batch)
                 self.stage_ended = self.step == end

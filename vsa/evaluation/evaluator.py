@@ -28,6 +28,8 @@ class Evaluator(ABC):
     """Scores one model on one dataset. It keeps no state between batches, so it can be sharded."""
 
     metric: ClassVar[str] = "accuracy"  # the entry of `summarize` that choices maximise
+    # Registered under a task's name, it tests that task on every dataset of this class.
+    dataset_type: ClassVar[type[Dataset] | None] = None
 
     def __init__(self, dataset: Any, model: Any, feed: Any) -> None:
         self.dataset, self.model, self.feed = dataset, model, feed
@@ -60,7 +62,7 @@ class Evaluation:
     def __init__(self, cfg: CfgNode, model: Model, name: str) -> None:
         self.cfg, self.model = cfg, model
         self.dataset = load_dataset(cfg, name)
-        kind = registries(cfg).evaluators.get(self.dataset.evaluators[model.task])
+        kind = find_evaluator(cfg, self.dataset, model.task)
         self.feed = model.feed(self.dataset, training=False)
         self.evaluator: Evaluator = kind.from_config(cfg, self.dataset, model, self.feed)
 
@@ -89,14 +91,23 @@ class Evaluation:
         return [record for key in sorted(merged) for record in merged[key]]
 
 
+def find_evaluator(cfg: CfgNode, dataset: Dataset, task: str) -> type[Evaluator]:
+    """The one that the dataset names for `task`, or else the task's own if it takes the dataset."""
+    evaluators = registries(cfg).evaluators
+    if task in dataset.evaluators:
+        return evaluators.get(dataset.evaluators[task])
+    if task in evaluators and isinstance(dataset, evaluators.get(task).dataset_type or ()):
+        return evaluators.get(task)
+    raise UserError(
+        f"The dataset {dataset.name} is for {' or '.join(dataset.evaluators)}, but "
+        f"MODEL.META_ARCHITECTURE {cfg.MODEL.META_ARCHITECTURE} does {task}."
+    )
+
+
 def load_dataset(cfg: CfgNode, name: str) -> Dataset:
     """The dataset `name`, provided that it suits the task of the config's model."""
-    dataset, task = build_dataset(cfg, name), model_class(cfg).task
-    if task not in dataset.evaluators:
-        raise UserError(
-            f"The dataset {name} is for {' or '.join(dataset.evaluators)}, but "
-            f"MODEL.META_ARCHITECTURE {cfg.MODEL.META_ARCHITECTURE} does {task}."
-        )
+    dataset = build_dataset(cfg, name)
+    find_evaluator(cfg, dataset, model_class(cfg).task)
     if not len(dataset):
         raise UserError(f"The dataset {name} is empty.")
     return dataset

@@ -1,8 +1,6 @@
-"""The interfaces that plugins implement, and the models that wire them together."""
+"""What every model shares: its interface to the trainer, detectors, parsers and checkpoints."""
 
-from vsa.modeling.components import Component, Encoder, Executor, Loss, Preparer, Scorer
-from vsa.modeling.concept_learner import ConceptLearner, Pass
-from vsa.modeling.concept_space import ConceptSpace
+from vsa.lazy import found_on_use
 from vsa.modeling.detection import Detector, TrainableDetector, build_detector
 from vsa.modeling.detector_model import DetectorModel
 from vsa.modeling.model import Model, Stage, pick_device
@@ -10,19 +8,10 @@ from vsa.modeling.parsing import Parser, build_parser
 from vsa.modeling.weights import load_model
 
 __all__ = [
-    "Component",
-    "ConceptLearner",
-    "ConceptSpace",
     "Detector",
     "DetectorModel",
-    "Encoder",
-    "Executor",
-    "Loss",
     "Model",
     "Parser",
-    "Pass",
-    "Preparer",
-    "Scorer",
     "Stage",
     "TrainableDetector",
     "build_detector",
@@ -30,3 +19,11 @@ __all__ = [
     "load_model",
     "pick_device",
 ]
+
+# The first release had the concept learner here.
+_MOVED = (
+    *("Component", "ConceptLearner", "ConceptSpace", "Encoder", "Executor"),
+    *("Loss", "Pass", "Preparer", "Scorer"),
+)
+__all__ += _MOVED
+__getattr__ = found_on_use(__name__, dict.fromkeys(_MOVED, "vsa.concepts"))

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from vsa.config import CfgNode
-from vsa.data import Dataset, Feed
+from vsa.data import Dataset, Feed, build_dataset
 from vsa.errors import UserError
 from vsa.plugins import registries
 
@@ -25,6 +26,9 @@ class Stage:
     steps: int
     feed: Feed
     finish: Callable[[], None] | None = None  # runs after the last step, before any checkpoint
+    # Gives (len(feed),) how often to draw each sample, in proportion. It is called when the stage
+    # begins or resumes, so it may read only the data and the model's `state_dict`.
+    weights: Callable[[], np.ndarray] | None = None
 
 
 class Model(nn.Module, ABC):
@@ -34,7 +38,10 @@ class Model(nn.Module, ABC):
     each step, so dropout and sampling resume exactly.
     """
 
-    task: ClassVar[str]  # looked up in `Dataset.evaluators`
+    # Looked up in `Dataset.evaluators`, and else among the registered evaluators.
+    task: ClassVar[str]
+    # False for a model that is ready once `initialize` has run. It is tested with no checkpoint.
+    needs_training: ClassVar[bool] = True
 
     # Both are set when the model is built, and stored in its checkpoints.
     cfg: CfgNode
@@ -51,6 +58,11 @@ class Model(nn.Module, ABC):
     @classmethod
     def defining_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
         """Keys, or their prefixes, that testing must not change even if the weights would fit."""
+        return ()
+
+    @classmethod
+    def training_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
+        """The model's own keys, or their prefixes, that mean nothing once training has ended."""
         return ()
 
     @classmethod
@@ -103,7 +115,8 @@ class Model(nn.Module, ABC):
 
     @property
     def device(self) -> torch.device:
-        return next(self.parameters()).device
+        first = next(self.parameters(), None)
+        return pick_device(self.cfg) if first is None else first.device
 
 
 def model_class(cfg: CfgNode) -> type[Model]:
@@ -114,6 +127,16 @@ def build_model(cfg: CfgNode, vocabulary: dict[str, Any]) -> Model:
     model = model_class(cfg).from_config(cfg, vocabulary)
     model.cfg, model.stored_vocabulary = cfg, vocabulary
     return model.to(pick_device(cfg))
+
+
+def build_ready_model(cfg: CfgNode) -> Model:
+    """A model that needs no training, in eval mode, with the words of the first dataset named."""
+    dataset = build_dataset(cfg, (*cfg.DATASETS.TRAIN, *cfg.DATASETS.TEST)[0])
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(cfg.SEED)
+        model = build_model(cfg, model_class(cfg).read_vocabulary(cfg, dataset))
+        model.initialize()
+    return model.eval()
 
 
 def pick_device(cfg: CfgNode) -> torch.device:

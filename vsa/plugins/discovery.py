@@ -5,57 +5,71 @@ from __future__ import annotations
 import logging
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from importlib import import_module, metadata, util
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pluggy
 
 from vsa.errors import UserError, suggest
 from vsa.plugins import hookspecs
+from vsa.plugins.guards import guard_function, guard_wrapper
 from vsa.plugins.registry import Registries
 
 if TYPE_CHECKING:
-    from vsa.config import CfgNode
+    from yacs.config import CfgNode
 
 logger = logging.getLogger(__name__)
 
 HOOKS = [name for name, value in vars(hookspecs).items() if hasattr(value, "vsa_spec")]
 
 
+class Failure(NamedTuple):
+    plugin: str
+    message: str
+    error: Exception
+
+
 class Plugins:
     """The installed plugins, and those in `requested` (module names or `.py` files).
 
     A broken installed plugin is reported and left out. A broken requested one is an error.
+    Hooks run in that order, unless pluggy's `tryfirst`, `trylast` or `wrapper` says otherwise.
     """
 
     def __init__(self, requested: tuple[str, ...] = ()) -> None:
         self.problems: list[str] = []
         self._requested = requested
+        self._failures: list[Failure] = []  # of the hook call in progress
+        self._filling = Registries()
         self._manager = pluggy.PluginManager("vsa")
         self._manager.add_hookspecs(hookspecs)
         # A set, because an editable install lists its entry points twice.
-        for entry_point in sorted(set(metadata.entry_points(group="vsa")), key=lambda e: e.name):
-            self._add(entry_point.name, entry_point.load)
-        for name in requested:
-            self._add(name, partial(_import_plugin, name))
+        installed = sorted(set(metadata.entry_points(group="vsa")), key=lambda entry: entry.name)
+        loaders: list[tuple[str, Callable[[], ModuleType]]] = [(e.name, e.load) for e in installed]
+        loaders += [(name, partial(_import_plugin, name)) for name in requested]
+        names: dict[ModuleType, str] = {}
+        for name, load in loaders:
+            with self._running(name):
+                names.setdefault(load(), name)
+        for module, name in reversed(names.items()):  # pluggy calls the last one first
+            with self._running(name):
+                self._manager.register(self._guarded(module, name), name)
+        self._blame(self._failures)
 
     @property
     def names(self) -> list[str]:
-        return [name for name, _ in self._manager.list_name_plugin()]
+        return [name for name, _ in reversed(self._manager.list_name_plugin())]
 
     @cached_property
     def registries(self) -> Registries:
-        found = Registries()
+        found = self._filling = Registries()
         found.problems = self.problems
-        for plugin, register in self.implementations("register_components").items():
-            found.registering = plugin
-            with self._blame(plugin):
-                register(registries=found)
+        self.call("register_components", registries=found)
         for registry in found.by_kind().values():
             for name in (name for name, owners in registry.owners.items() if len(owners) > 1):
                 try:
@@ -64,40 +78,49 @@ class Plugins:
                     self._report(str(clash))
         return found
 
-    def implementations(self, hook: str) -> dict[str, Callable[..., Any]]:
-        """Each plugin's function for `hook`. It takes the hook's arguments by keyword."""
-
-        def invoke(found: pluggy.HookImpl, **arguments: Any) -> Any:
-            return found.function(*(arguments[name] for name in found.argnames))
-
-        every = getattr(self._manager.hook, hook).get_hookimpls()
-        return {found.plugin_name: partial(invoke, found) for found in every}
-
     def call(self, hook: str, **arguments: Any) -> None:
         """Calls every plugin's `hook`. One that fails does not keep the others from it."""
-        for plugin, function in self.implementations(hook).items():
-            with self._blame(plugin):
-                function(**arguments)
+        self._blame(self.attempt(hook, **arguments)[1])
 
-    def _add(self, name: str, load: Callable[[], ModuleType]) -> None:
-        with self._blame(name):
-            module = load()
-            for attribute in dir(module):
-                marked = self._manager.parse_hookimpl_opts(module, attribute)
-                if marked and attribute not in HOOKS:
-                    raise UserError(f"{attribute} is not a hook. {suggest(attribute, HOOKS)}")
-                if not marked and attribute in HOOKS:
+    def attempt(self, hook: str, **arguments: Any) -> tuple[list[Any], list[Failure]]:
+        """What the plugins' `hook` returned, and who failed, for the caller to deal with."""
+        outer, self._failures = self._failures, []  # a hook may cause another to be called
+        try:
+            return getattr(self._manager.hook, hook)(**arguments) or [], self._failures
+        finally:
+            self._failures = outer
+
+    def _guarded(self, module: ModuleType, name: str) -> ModuleType:
+        """A stand-in for `module` that holds its hooks, each behind a guard."""
+        stand_in = ModuleType(name)
+        for attribute in dir(module):
+            options = self._manager.parse_hookimpl_opts(module, attribute)
+            if not options:
+                if attribute in HOOKS:
                     raise UserError(f"{attribute} needs the decorator @vsa.plugins.hookimpl.")
-            if not self._manager.is_registered(module):
-                self._manager.register(module, name)
+                continue
+            hook = options.get("specname") or attribute
+            if hook not in HOOKS and not options.get("optionalhook"):
+                raise UserError(f"{hook} is not a hook. {suggest(hook, HOOKS)}")
+            wraps = options.get("wrapper") or options.get("hookwrapper")
+            guard = guard_wrapper if wraps else guard_function
+            function = getattr(module, attribute)
+            setattr(stand_in, attribute, guard(function, partial(self._running, name)))
+        return stand_in
 
     @contextmanager
-    def _blame(self, name: str) -> Iterator[None]:
+    def _running(self, name: str) -> Iterator[None]:
+        outer, self._filling.registering = self._filling.registering, name
         try:
             yield
         except Exception as error:
-            message = describe_failure(name, error)
-            if name in self._requested:
+            self._failures.append(Failure(name, describe_failure(name, error), error))
+        finally:
+            self._filling.registering = outer
+
+    def _blame(self, failures: Sequence[Failure]) -> None:
+        for plugin, message, error in failures:
+            if plugin in self._requested:
                 raise UserError(message) from error
             self._report(message)
 

@@ -9,7 +9,8 @@ import pluggy
 if TYPE_CHECKING:
     from argparse import _SubParsersAction
 
-    from vsa.config import CfgNode
+    from yacs.config import CfgNode
+
     from vsa.plugins.registry import Registries
 
 hookspec = pluggy.HookspecMarker("vsa")

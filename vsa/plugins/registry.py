@@ -55,12 +55,12 @@ class Registries:
     def __init__(self) -> None:
         self.registering = "vsa"  # the plugin whose hook is running
         self.problems: list[str] = []
-        self.scorers = Registry("scorer", self)  # vsa.modeling.Scorer
-        self.executors = Registry("executor", self)  # vsa.modeling.Executor
+        self.scorers = Registry("scorer", self)  # vsa.concepts.Scorer
+        self.executors = Registry("executor", self)  # vsa.concepts.Executor
         self.detectors = Registry("detector", self)  # vsa.modeling.Detector
         self.datasets = Registry("dataset", self)  # vsa.data.Dataset
-        self.losses = Registry("loss", self)  # vsa.modeling.Loss
-        self.encoders = Registry("encoder", self)  # vsa.modeling.Encoder
+        self.losses = Registry("loss", self)  # vsa.concepts.Loss
+        self.encoders = Registry("encoder", self)  # vsa.concepts.Encoder
         self.parsers = Registry("parser", self)  # vsa.modeling.Parser
         self.models = Registry("model", self)  # vsa.modeling.Model
         self.evaluators = Registry("evaluator", self)  # vsa.evaluation.Evaluator

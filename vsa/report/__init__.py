@@ -1,9 +1,10 @@
 """The HTML report of a run or a study, and the parts from which plugins build their sections."""
 
+from vsa.lazy import found_on_use
 from vsa.report.blocks import Note, Picture, Section, Table, heat_map
-from vsa.report.clusters import clusters_section
 from vsa.report.drawing import draw_boxes
 from vsa.report.figures import new_figure
+from vsa.report.page import write_page
 from vsa.report.page import write_report as write_report  # for the core only
 from vsa.report.run import Run
 
@@ -17,4 +18,7 @@ __all__ = [
     "draw_boxes",
     "heat_map",
     "new_figure",
+    "write_page",
 ]
+
+__getattr__ = found_on_use(__name__, {"clusters_section": "vsa.concepts.report.clusters"})

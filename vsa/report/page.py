@@ -13,8 +13,8 @@ import torch
 from vsa.config import CfgNode
 from vsa.errors import UserError
 from vsa.files import atomic_write
-from vsa.plugins.discovery import describe_failure, load_plugins
-from vsa.report import clusters, concepts, overview, perturbation, reasoning
+from vsa.plugins import load_plugins
+from vsa.report import overview
 from vsa.report.blocks import Block, Headline, Note, Picture, Section, Table, numeric_columns, texts
 from vsa.report.figures import chart_style
 from vsa.report.run import Run, read_versioned
@@ -31,47 +31,44 @@ def write_report(folder: Path, cfg: CfgNode | None = None) -> Path:
     with chart_style(), torch.no_grad():
         if cfg is None:
             summary = read_versioned(folder / "study.json", STUDY_VERSION)
-            page = render(summary["title"], "Study", study_sections(summary, study_charts(summary)))
+            title, kind = summary["title"], "Study"
+            sections = study_sections(summary, study_charts(summary))
         else:
+            title = folder.resolve().name
             kind = f"Run of {cfg.MODEL.META_ARCHITECTURE}, seed {cfg.SEED}"
-            page = render(folder.resolve().name, kind, run_sections(Run(folder, cfg)))
-    with atomic_write(folder / "report.html") as stream:
-        stream.write(page.encode(errors="replace"))
-    return folder / "report.html"
+            sections = run_sections(Run(folder, cfg))
+    return write_page(folder / "report.html", title, kind, sections)
+
+
+def write_page(path: Path, title: str, kind: str, sections: Sequence[Section]) -> Path:
+    """Writes one HTML file that needs no other. `kind` is a line above the title."""
+    with atomic_write(path) as stream:
+        stream.write(render(title, kind, sections).encode(errors="replace"))
+    return path
 
 
 def run_sections(run: Run) -> list[Section]:
-    """A plugin's section that has the title of one of the core's takes its place."""
+    offers, failures = load_plugins(tuple(run.cfg.PLUGINS)).attempt("report_sections", run=run)
+    offered = [section for sections in offers for section in sections]
+    for plugin, problem, _ in failures:  # one plugin must not cost the whole page
+        logger.warning(problem)
+        offered.append(Section(Path(plugin).name, [Note(problem)]))
     before: Builders = {"Results": overview.results, "Training": overview.curves}
-    after: Builders = {"Settings": overview.settings}
-    if "hierarchy" in run.results:
-        before = {
-            **before,
-            "Hierarchy": concepts.hierarchy,
-            clusters.TITLE: lambda run: clusters.clusters_section(run).blocks,
-            "Bias audit": concepts.audit,
-        }
-        after = {"Perturbation": perturbation.scores, "Reasoning": reasoning.traces, **after}
-    offered = _offered_by_plugins(run)
+    sections = arrange(run, before, offered, {"Settings": overview.settings})
+    return [section for section in sections if section.blocks]
+
+
+def arrange(
+    run: Run, before: Builders, offered: Sequence[Section], after: Builders
+) -> list[Section]:
+    """An offered section that has the title of a builder takes its place."""
     by_title = {section.title: section for section in offered}
 
     def build(builders: Builders) -> list[Section]:
         return [by_title.get(title) or _attempt(title, run, b) for title, b in builders.items()]
 
     added = [section for section in offered if section.title not in {*before, *after}]
-    return [section for section in (*build(before), *added, *build(after)) if section.blocks]
-
-
-def _offered_by_plugins(run: Run) -> list[Section]:
-    sections: list[Section] = []
-    hooks = load_plugins(tuple(run.cfg.PLUGINS)).implementations("report_sections")
-    for plugin, hook in hooks.items():
-        try:
-            sections += hook(run=run) or ()
-        except Exception as error:  # one plugin must not cost the whole page
-            logger.warning(problem := describe_failure(plugin, error))
-            sections.append(Section(Path(plugin).name, [Note(problem)]))
-    return sections
+    return [*build(before), *added, *build(after)]
 
 
 def _attempt(title: str, run: Run, builder: Callable[[Run], Sequence[Block]]) -> Section:

@@ -21,6 +21,7 @@ from vsa.errors import UserError
 from vsa.evaluation import Evaluation
 from vsa.files import read_json
 from vsa.modeling import Model
+from vsa.modeling.model import build_ready_model, model_class
 from vsa.modeling.weights import FINAL_NAME, read_checkpoint, restore_model
 from vsa.structures import to_device
 
@@ -61,6 +62,8 @@ class Run:
     @cached_property
     def model(self) -> Model:
         """The evaluated weights under `cfg`, in eval mode."""
+        if not (self.cfg.MODEL.WEIGHTS or model_class(self.cfg).needs_training):
+            return build_ready_model(self.cfg)
         own = self.folder / FINAL_NAME
         # Where a run has trained, MODEL.WEIGHTS is only what it started from.
         trained = own.exists() or (self.folder / "metrics.json").exists()

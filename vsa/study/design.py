@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from vsa.config import CfgNode, get_cfg, read_yaml, require
 from vsa.config.loading import dotted, find_config
 from vsa.config.values import as_pairs, coerce
-from vsa.engine.checks import TRAINING_ONLY, check_config, check_training_config
+from vsa.engine.checks import check_config, check_training_config, training_keys
 from vsa.errors import UserError, suggest
 from vsa.evaluation.statistics import HYPOTHESES
 from vsa.modeling.model import model_class
@@ -125,7 +125,7 @@ def _variant(
     training, testing = check_training_config(build(*layers)), build(*layers, at_test)
     # Testing would refuse some of these only after training, and ignore the others.
     trained = (
-        *TRAINING_ONLY,
+        *training_keys(training),
         "MODEL.META_ARCHITECTURE",
         *model_class(training).defining_keys(training),
     )

@@ -1,4 +1,4 @@
-"""The contract of `vsa.modeling.Executor`."""
+"""The contract of `vsa.concepts.Executor`."""
 
 import random
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from vsa.concepts import Executor
 from vsa.config import CfgNode
-from vsa.modeling import Executor
 from vsa.plugins import registries
 from vsa.structures import CERTAIN, Answers, ProgramBatch, ScoreTables, Type, normalize_answer
 from vsa.testing.expectations import alike, expect, expect_gradients, seeded, snapshot
@@ -30,7 +30,7 @@ def check_executor(name: str, cfg: CfgNode | None = None) -> None:
     batch = ProgramBatch.compile(programs, images, VOCABULARY)
     with seeded(cfg) as cfg:
         kind = registries(cfg).executors.get(name)
-        expect(issubclass(kind, Executor), "an executor must subclass vsa.modeling.Executor")
+        expect(issubclass(kind, Executor), "an executor must subclass vsa.concepts.Executor")
         kind.check_config(cfg)
         executor = kind.from_config(cfg)
         tables = _certain_tables(scenes)

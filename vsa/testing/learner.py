@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from vsa.concepts import ConceptLearner, ConceptSpace, Encoder, Scorer
 from vsa.config import CfgNode
-from vsa.modeling import ConceptLearner, ConceptSpace, Encoder, Scorer
 from vsa.plugins import registries
 from vsa.structures import Features, ObjectBatch, ProgramBatch, QuestionBatch, Scores, Vocabulary
 from vsa.testing.scenes import Scene, concepts_of

@@ -1,4 +1,4 @@
-"""The contract of `vsa.modeling.Loss`."""
+"""The contract of `vsa.concepts.Loss`."""
 
 from dataclasses import replace
 
@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vsa.concepts import Loss
 from vsa.config import CfgNode
-from vsa.modeling import Loss
 from vsa.plugins import registries
 from vsa.structures import QuestionBatch, Vocabulary
 from vsa.testing.expectations import alike, expect, expect_gradients, expect_loss, seeded, snapshot
@@ -22,7 +22,7 @@ def check_loss(name: str, cfg: CfgNode | None = None, words: Vocabulary = VOCABU
     """
     with seeded(cfg) as cfg:
         kind = registries(cfg).losses.get(name)
-        expect(issubclass(kind, Loss), "a loss must subclass vsa.modeling.Loss")
+        expect(issubclass(kind, Loss), "a loss must subclass vsa.concepts.Loss")
         kind.check_config(cfg)
         for exclusive in (False, True):
             _check(kind, cfg, words, exclusive)

@@ -1,4 +1,4 @@
-"""The contract of `vsa.modeling.Scorer`."""
+"""The contract of `vsa.concepts.Scorer`."""
 
 import pickle
 from dataclasses import fields
@@ -6,8 +6,8 @@ from io import BytesIO
 
 import torch
 
+from vsa.concepts import ConceptLearner, Scorer
 from vsa.config import CfgNode
-from vsa.modeling import ConceptLearner, Scorer
 from vsa.plugins import registries
 from vsa.structures import Scores, Vocabulary
 from vsa.testing.expectations import (
@@ -32,7 +32,7 @@ def check_scorer(name: str, cfg: CfgNode | None = None, words: Vocabulary = VOCA
     """
     with seeded(cfg) as cfg:
         kind = registries(cfg).scorers.get(name)
-        expect(issubclass(kind, Scorer), "a scorer must subclass vsa.modeling.Scorer")
+        expect(issubclass(kind, Scorer), "a scorer must subclass vsa.concepts.Scorer")
         kind.check_config(cfg)
         takes = {False: not kind.needs_exclusive, True: not kind.makes_exclusive}
         before = [[ToyScorer(exclusive)] for exclusive in takes if takes[exclusive]]

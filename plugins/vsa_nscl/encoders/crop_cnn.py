@@ -10,8 +10,8 @@ from PIL import Image
 from torch import Tensor, nn
 from torch.nn.functional import grid_sample
 
+from vsa.concepts import Encoder, Preparer
 from vsa.config import CfgNode, require
-from vsa.modeling import Encoder, Preparer
 from vsa.structures import Features, ObjectBatch, jitter_boxes
 from vsa_nscl.encoders.geometry import OBJECT_DIM, PAIR_DIM, GeometryHead, training_shifts
 

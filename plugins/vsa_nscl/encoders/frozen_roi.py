@@ -8,8 +8,8 @@ import torch
 from torch import nn
 from torchvision.ops import roi_align
 
+from vsa.concepts import Encoder, Preparer
 from vsa.config import CfgNode, require
-from vsa.modeling import Encoder, Preparer
 from vsa.structures import Features, ObjectBatch, jitter_boxes
 from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
 from vsa_nscl.encoders.geometry import OBJECT_DIM, PAIR_DIM, GeometryHead, training_boxes

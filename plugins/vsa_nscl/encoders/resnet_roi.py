@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, normalize
 
+from vsa.concepts import Encoder, Preparer
 from vsa.config import CfgNode
-from vsa.modeling import Encoder, Preparer
 from vsa.structures import Features, ObjectBatch, to_device
 from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
 from vsa_nscl.encoders.geometry import training_boxes

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from vsa.modeling import Executor
+from vsa.concepts import Executor
 from vsa.structures import (
     CERTAIN,
     IMPOSSIBLE,

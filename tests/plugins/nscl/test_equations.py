@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from support import WORDS, plane_space, scores_of
-from vsa.modeling.tables import derive_tables
+from vsa.concepts.tables import derive_tables
 from vsa.structures import Answers, Program, ProgramBatch
 from vsa_nscl.loss import AnswerLoss
 from vsa_nscl.scorer import NsclScorer

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from support import WORDS, plane_space, scores_of
-from vsa.modeling.tables import derive_tables
+from vsa.concepts.tables import derive_tables
 from vsa.structures import Program, ProgramBatch
 from vsa_superordinate.loss import HierarchyLoss
 from vsa_superordinate.scorer import SuperordinateScorer

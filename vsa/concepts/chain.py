@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from vsa.concepts.components import Scorer
 from vsa.errors import UserError
-from vsa.modeling.components import Scorer
 from vsa.plugins import Registry
 
 

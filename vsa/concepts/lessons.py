@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from vsa.concepts.feed import QuestionFeed
+from vsa.concepts.space import ConceptSpace
 from vsa.config import CfgNode
 from vsa.errors import UserError
-from vsa.modeling.concept_space import ConceptSpace
 from vsa.modeling.model import Stage
-from vsa.modeling.question_feed import QuestionFeed
 from vsa.structures import OPERATIONS, Column
 
 logger = logging.getLogger(__name__)

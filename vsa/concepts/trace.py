@@ -12,7 +12,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from vsa.modeling import ConceptLearner
+from vsa.concepts.learner import ConceptLearner
 from vsa.report.drawing import draw_boxes, lay_out
 from vsa.structures import (
     OPERATIONS,

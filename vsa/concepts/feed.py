@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vsa.concepts.components import Preparer
+from vsa.concepts.objects import ObjectStore
 from vsa.config import CfgNode
 from vsa.data import Feed, QuestionDataset, QuestionTable
 from vsa.data.questions import code_answers
 from vsa.errors import UserError
-from vsa.modeling.components import Preparer
 from vsa.modeling.detection import build_detector
-from vsa.modeling.objects import ObjectStore
 from vsa.modeling.parsing import build_parser
 from vsa.structures import (
     Column,

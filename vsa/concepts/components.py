@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vsa.concepts.passes import Pass
+from vsa.concepts.space import ConceptSpace
 from vsa.config import CfgNode
-from vsa.modeling.concept_space import ConceptSpace
 from vsa.structures import (
     Answers,
     Features,
@@ -22,9 +23,6 @@ from vsa.structures import (
     ScoreTables,
     Vocabulary,
 )
-
-if TYPE_CHECKING:
-    from vsa.modeling.concept_learner import Pass
 
 
 class Preparer(ABC):

@@ -1,7 +1,7 @@
 import torch
 from torch.nn.functional import cosine_similarity
 
-from vsa.modeling.vectors import cosines
+from vsa.concepts.vectors import cosines
 
 
 def test_cosines_match_pytorch_s_in_value_and_gradient():

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from vsa.concepts.report.hierarchy import learner
+from vsa.concepts.trace import draw_steps, trace_program
 from vsa.report.blocks import Block, Note, Picture
-from vsa.report.concepts import learner
 from vsa.report.run import Run
-from vsa.report.trace import draw_steps, trace_program
 
 PANEL_SIDE = 240  # pixels; four panels fill a row
 STEPS = range(5, 9)  # enough to be worth following, and at most two rows

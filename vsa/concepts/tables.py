@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from vsa.modeling.concept_space import ConceptSpace
+from vsa.concepts.space import ConceptSpace
 from vsa.structures import Scores, ScoreTables
 
 SAME_MARGIN = 0.5  # the cosine above which two objects share an attribute, as in NS-CL

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
+from vsa.concepts.vectors import cosines, unit
 from vsa.config import CfgNode
-from vsa.modeling.vectors import cosines, unit
 from vsa.structures import IMPOSSIBLE, Features, Scores, Vocabulary
 
 

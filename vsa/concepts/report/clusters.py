@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vsa.concepts.report.hierarchy import learner
 from vsa.report.blocks import Picture, Section
-from vsa.report.concepts import learner
 from vsa.report.figures import new_figure
 from vsa.report.run import Run
 

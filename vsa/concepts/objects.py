@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from vsa.concepts.components import Preparer
 from vsa.data import ImageDataset, Ragged, cached_folder
 from vsa.limits import MAX_OBJECTS, check_limit
-from vsa.modeling.components import Preparer
 from vsa.progress import track
 from vsa.structures import clip_boxes
 

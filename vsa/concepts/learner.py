@@ -3,36 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
+from vsa.concepts.chain import check_chain
+from vsa.concepts.components import Component, Encoder, Executor, Loss, Scorer
+from vsa.concepts.feed import QuestionFeed
+from vsa.concepts.lessons import plan_lessons
+from vsa.concepts.passes import Pass
+from vsa.concepts.space import ConceptSpace
+from vsa.concepts.survey import count_combinations
+from vsa.concepts.tables import derive_tables
 from vsa.config import CfgNode, require
 from vsa.data import Dataset, QuestionDataset
 from vsa.errors import UserError
-from vsa.modeling.chain import check_chain
-from vsa.modeling.components import Component, Encoder, Executor, Loss, Scorer
-from vsa.modeling.concept_space import ConceptSpace
-from vsa.modeling.lessons import plan_lessons
 from vsa.modeling.model import Model, Stage
-from vsa.modeling.question_feed import QuestionFeed
-from vsa.modeling.survey import count_combinations
-from vsa.modeling.tables import derive_tables
 from vsa.plugins import registries
-from vsa.structures import Answers, ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary
-
-
-@dataclass(frozen=True)
-class Pass:
-    """All that one pass over a batch computed. Losses, scorers and evaluators read it."""
-
-    learner: ConceptLearner
-    batch: QuestionBatch
-    scores: Scores
-    tables: ScoreTables
-    answers: Answers
+from vsa.structures import ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary
 
 
 class ConceptLearner(Model):
@@ -98,6 +87,10 @@ class ConceptLearner(Model):
     def defining_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
         theirs = (key for component in _components(cfg) for key in component.defining_keys)
         return "MODEL.ENCODER", "MODEL.SCORERS", "MODEL.CONCEPTS.", *theirs
+
+    @classmethod
+    def training_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
+        return "CURRICULUM.", "MODEL.LOSSES"
 
     @classmethod
     def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:

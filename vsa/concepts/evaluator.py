@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vsa.concepts.feed import QuestionFeed
+from vsa.concepts.learner import ConceptLearner
+from vsa.concepts.passes import Pass
 from vsa.data import QuestionDataset
 from vsa.evaluation.audit import audit_attributes, audit_dependence, describe_bias
 from vsa.evaluation.evaluator import Evaluator, percent
-from vsa.modeling import ConceptLearner, Pass
-from vsa.modeling.question_feed import QuestionFeed
 from vsa.structures import Column, QuestionBatch, match_boxes
 from vsa.structures.operations import BY_CODE
 

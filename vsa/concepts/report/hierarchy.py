@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from vsa.concepts.learner import ConceptLearner
 from vsa.evaluation.audit import BIASED_FROM
-from vsa.modeling import ConceptLearner
 from vsa.report.blocks import Block, Table, heat_map
 from vsa.report.overview import side_by_side
 from vsa.report.run import Run

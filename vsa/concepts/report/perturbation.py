@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from PIL import Image
 
+from vsa.concepts.report.hierarchy import learner
 from vsa.report.blocks import Block, Picture, Table
-from vsa.report.concepts import learner
 from vsa.report.drawing import draw_boxes
 from vsa.report.figures import new_figure
 from vsa.report.run import Run

@@ -4,8 +4,8 @@ import torch
 from PIL import ImageColor
 
 from support import WORDS
+from vsa.concepts.trace import Trace, TracedStep, confidence, find_warnings, read_steps
 from vsa.report.drawing import HIGHLIGHT, draw_boxes
-from vsa.report.trace import Trace, TracedStep, confidence, find_warnings, read_steps
 from vsa.structures import Program, Step
 
 SCENE = torch.full((2,), 10.0)
