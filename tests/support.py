@@ -129,7 +129,10 @@ def random_tables(rng, counts, vocabulary=WORDS):
     c, r, k = len(vocabulary.concepts), len(vocabulary.relations), len(vocabulary.attributes)
     shapes = (b, n, c), (b, n, n, r), (b, n, n, k), (b, n, k, c)
     logits = [torch.tensor(rng.normal(0, 3, shape), requires_grad=True) for shape in shapes]
-    return ScoreTables(torch.from_numpy(np.arange(n) < np.array(counts)[:, None]), *logits)
+    valid = torch.from_numpy(np.arange(n) < np.array(counts)[:, None])
+    corners, sides = rng.uniform(0, 0.7, (b, n, 2)), rng.uniform(0.05, 0.3, (b, n, 2))
+    boxes = torch.from_numpy(np.concatenate([corners, corners + sides], -1))
+    return ScoreTables(valid, *logits, boxes, torch.from_numpy(rng.uniform(0.5, 2, b)))
 
 
 def assert_same_weights(first, second, **tolerance):

@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 from vsa.data import Question
 from vsa.errors import UserError
 from vsa.files import read_json
-from vsa.structures import OPERATIONS, Argument, Step, Vocabulary, normalize_answer
+from vsa.structures import Argument, Step, Vocabulary, find_operation, normalize_answer
 from vsa_clevr.programs import convert_program
 from vsa_clevr.words import ATTRIBUTES, RELATIONS, SYNONYMS
 
@@ -69,7 +69,7 @@ def derive_vocabulary(questions: Iterable[Question]) -> Vocabulary:
                 answers.add(normalize_answer(question.answer))
     if steps:
         attributes, concepts, relations = (
-            {step.argument for step in steps if OPERATIONS[step.operation].argument is kind}
+            {step.argument for step in steps if find_operation(step.operation).argument is kind}
             for kind in (Argument.ATTRIBUTE, Argument.CONCEPT, Argument.RELATION)
         )
         concepts |= {word for word in answers if word and SYNONYMS.get(word) not in concepts}

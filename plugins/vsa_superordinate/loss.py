@@ -5,7 +5,7 @@ from torch import Tensor
 
 from vsa.concepts import Loss, Pass
 from vsa.distributed import global_mean
-from vsa.structures import Column, Type, to_device
+from vsa.structures import OPERATIONS, Column, to_device
 
 
 class HierarchyLoss(Loss):
@@ -16,7 +16,8 @@ class HierarchyLoss(Loss):
 
     def forward(self, step: Pass) -> Tensor:
         programs, targets = step.batch.programs, step.batch.targets
-        is_query = (programs.answer_types == Type.WORD) & (targets >= 0)
+        is_query = programs.last_nodes[:, Column.OPERATION] == OPERATIONS["query"].code
+        is_query &= targets >= 0
         log_prior = step.learner.space.log_prior()  # (K, C)
         cells = (
             programs.last_nodes[is_query, Column.ARGUMENT] * log_prior.shape[1] + targets[is_query]

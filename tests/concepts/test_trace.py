@@ -4,9 +4,10 @@ import torch
 from PIL import ImageColor
 
 from support import WORDS
-from vsa.concepts.trace import Trace, TracedStep, confidence, find_warnings, read_steps
+from vsa.concepts.trace import Trace, TracedStep, find_warnings, read_steps
 from vsa.report.drawing import HIGHLIGHT, draw_boxes
 from vsa.structures import Program, Step
+from vsa.structures.steps import trace_confidence
 
 SCENE = torch.full((2,), 10.0)
 
@@ -19,7 +20,7 @@ def test_confidence_of_a_query_by_hand():
     program = Program.parse("query[color](unique(filter[cube](scene)))")
     words = torch.tensor([0.1, 0.6, 0.1, 0.1, 0.1]).log()
     values = [SCENE, logits(0.2, 0.9), torch.tensor([0.0, 1]), words]
-    assert confidence(program, values) == pytest.approx(0.8 * 0.9 * 0.6)
+    assert trace_confidence(program, values) == pytest.approx(0.8 * 0.9 * 0.6)
     steps = read_steps(program, values, WORDS, object_count=2)
     assert [step.objects for step in steps] == [(0, 1), (1,), (1,), (1,)]
     assert (str(steps[3]), steps[3].value, find_warnings(steps, 2)) == (
@@ -33,13 +34,13 @@ def test_comparing_counts_is_as_sure_as_the_counts():
     program = Program.parse("less_than(count(filter[red](scene)), count(scene))")
     one, two = torch.tensor([1.0, 2])
     values = [SCENE, logits(0.7, 0.1), one, SCENE, two, torch.tensor(0.1)]
-    assert confidence(program, values) == pytest.approx(0.7 * 0.9, abs=1e-3)
+    assert trace_confidence(program, values) == pytest.approx(0.7 * 0.9, abs=1e-3)
 
 
 def test_a_step_that_the_answer_does_not_read_costs_no_confidence():
     program = Program([Step("scene"), Step("unique", (0,)), Step("exist", (0,))])
     values = [SCENE, torch.tensor([0.0, 1]), logits(0.8)[0]]
-    assert confidence(program, values) == pytest.approx(0.8)
+    assert trace_confidence(program, values) == pytest.approx(0.8)
 
 
 def test_a_warning_names_the_likeliest_object_only_if_the_answer_uses_it():

@@ -34,7 +34,7 @@ def test_depth_counts_consecutive_filters_once(text, depth):
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
-        ([Step("scene"), Step("cuont", (0,))], "Step 1 is unknown.*count"),
+        ([Step("scene"), Step("cuont", (0,))], "Step 1 is unknown.*cuont.*count"),
         ([Step("count", (1,)), Step("scene")], "not an earlier step"),
         ([Step("scene"), Step("count", (0, 0))], "takes 1 inputs, not 2"),
         ([Step("scene"), Step("query", (0,), "color")], "takes type object"),

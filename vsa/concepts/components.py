@@ -23,6 +23,7 @@ from vsa.structures import (
     ScoreTables,
     Vocabulary,
 )
+from vsa.structures.steps import trace_confidence
 
 
 class Preparer(ABC):
@@ -106,6 +107,8 @@ class Executor(Component):
     """Runs programs on score tables: softly in training mode, with hard choices in eval mode."""
 
     differentiable: ClassVar[bool] = True
+    # Whether it also runs registered operations. If not, it is given only the basic ones.
+    extensible: ClassVar[bool] = False
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
@@ -123,6 +126,16 @@ class Executor(Component):
         and a number one value.
         """
         return []
+
+    def confidence(self, programs: ProgramBatch, tables: ScoreTables) -> Tensor | None:
+        """(Q,) the probability that every decision behind each answer is right, if it can tell."""
+        confidences = []
+        for question, image in enumerate(programs.images):
+            program = programs[question]
+            if not (values := self.trace(program, tables, programs.vocabulary, image)):
+                return None
+            confidences.append(trace_confidence(program, values))
+        return torch.stack(confidences)
 
 
 class Loss(Component):

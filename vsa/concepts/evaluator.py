@@ -13,8 +13,7 @@ from vsa.concepts.passes import Pass
 from vsa.data import QuestionDataset
 from vsa.evaluation.audit import audit_attributes, audit_dependence, describe_bias
 from vsa.evaluation.evaluator import Evaluator, percent
-from vsa.structures import Column, QuestionBatch, match_boxes
-from vsa.structures.operations import BY_CODE
+from vsa.structures import Column, QuestionBatch, find_operation, match_boxes
 
 REFUSED = "refused"  # the type of a question that has no usable program
 
@@ -23,6 +22,7 @@ class ImageRecord(NamedTuple):
     image: int
     concepts: np.ndarray  # (n, K) each object's likeliest concept of each attribute
     answers: dict[int, tuple[str, str]]  # question -> its answer and its type
+    confidences: dict[int, float]  # by question; none if the executor cannot tell
 
 
 class QuestionAnsweringEvaluator(Evaluator):
@@ -39,19 +39,23 @@ class QuestionAnsweringEvaluator(Evaluator):
     def process(self, batch: QuestionBatch, outputs: Pass) -> list[ImageRecord]:
         programs, concepts = batch.programs, outputs.tables.query.argmax(-1).cpu().numpy()
         records = [
-            ImageRecord(int(image), chosen[:count], {})
+            ImageRecord(int(image), chosen[:count], {}, {})
             for image, chosen, count in zip(
                 batch.images, concepts, batch.objects.counts, strict=True
             )
         ]
         answers = outputs.answers.spell(programs.answer_types, programs.vocabulary)
         for row, code in enumerate(programs.last_nodes[:, Column.OPERATION]):
-            entry = answers[row], BY_CODE[code].question_type
+            entry = answers[row], find_operation(programs.operations[code]).question_type
             records[programs.images[row]].answers[int(batch.questions[row])] = entry
+        confidences = self.model.executor.confidence(programs, outputs.tables)
+        for row, value in enumerate([] if confidences is None else confidences.tolist()):
+            records[programs.images[row]].confidences[int(batch.questions[row])] = round(value, 4)
         return records
 
     def predictions(self, records: list[ImageRecord]) -> Iterator[dict[str, Any]]:
         table = self.feed.table
+        confidences = {i: value for record in records for i, value in record.confidences.items()}
         for index, (answer, kind) in enumerate(self._answers(records)):
             yield {
                 "question_index": int(table.ids[index]),
@@ -59,6 +63,7 @@ class QuestionAnsweringEvaluator(Evaluator):
                 "question": table.text(index),
                 "type": kind,
                 "prediction": answer,
+                "confidence": confidences.get(index),
                 "answer": table.answer(index),
             }
 
@@ -91,7 +96,7 @@ class QuestionAnsweringEvaluator(Evaluator):
         if (labels := self.dataset.labels()) is None:
             return audit
         judged = []
-        for image, concepts, _ in records:
+        for image, concepts, *_ in records:
             if (true_boxes := self.dataset.boxes(image)) is not None:
                 truths = labels.objects[image]
                 for found, true in match_boxes(self.feed.objects.boxes[image], true_boxes):

@@ -16,7 +16,9 @@ from vsa.data.questions import code_answers
 from vsa.errors import UserError
 from vsa.modeling.detection import build_detector
 from vsa.modeling.parsing import build_parser
+from vsa.plugins import registries
 from vsa.structures import (
+    OPERATIONS,
     Column,
     ObjectBatch,
     ProgramBatch,
@@ -24,7 +26,7 @@ from vsa.structures import (
     Vocabulary,
     jitter_boxes,
 )
-from vsa.structures.compiler import OUTPUT_TYPES, Translation
+from vsa.structures.compiler import Translation, output_types
 
 logger = logging.getLogger(__name__)
 
@@ -43,12 +45,11 @@ class QuestionFeed(Feed):
         self.objects, self.table, self.vocabulary = objects, table, vocabulary
         self.sources: dict[str, Any] = {}  # where boxes and programs came from
         self.questions_per_image = 0
-        self._translation = Translation(table.vocabulary, vocabulary)
+        self._translation = Translation(table.vocabulary, vocabulary, table.operations)
         self._answer_codes = code_answers(table.answer_texts, vocabulary)
         self.usable = table.depths > 0  # (questions,)
         if table.vocabulary.missing_from(vocabulary):
-            unknown = np.flatnonzero(self._translation.fails(table.nodes.rows))
-            self.usable[np.searchsorted(table.nodes.offsets, unknown, "right") - 1] = False
+            self.usable &= ~self._holding(self._translation.fails(table.nodes.rows))
         self._index_questions()
 
     @classmethod
@@ -76,6 +77,13 @@ class QuestionFeed(Feed):
         feed.sources = {"detector": detector.name, "parser": parser.name} | (
             {"box_jitter": jitter} if jitter else {}
         )
+        registered = table.operations[len(OPERATIONS) :]
+        if registered and not registries(cfg).executors.get(cfg.MODEL.EXECUTOR).extensible:
+            logger.warning(
+                "The executor %s cannot run %s.", cfg.MODEL.EXECUTOR, ", ".join(registered)
+            )
+            codes = table.nodes.rows[:, Column.OPERATION]
+            feed = feed.only(~feed._holding(codes >= len(OPERATIONS)))
         if refused := int((~feed.usable).sum()):
             words = f" (unknown words: {', '.join(unknown)})" if unknown else ""
             logger.warning(
@@ -93,11 +101,17 @@ class QuestionFeed(Feed):
             )
         return feed
 
+    def _holding(self, nodes: np.ndarray) -> np.ndarray:
+        """(questions,) which hold any of the chosen nodes, a mask over all the table's."""
+        owners = np.searchsorted(self.table.nodes.offsets, np.flatnonzero(nodes), "right") - 1
+        return np.bincount(owners, minlength=len(self.table)) > 0
+
     def _misfit_answers(self) -> np.ndarray:
         """The questions whose answer their program could never give, such as 1 for "yes"."""
         nodes, answers = self.table.nodes, self.table.answers
         answered = np.flatnonzero(self.usable & (answers >= 0))
-        types = OUTPUT_TYPES[nodes.rows[nodes.offsets[answered + 1] - 1, Column.OPERATION]]
+        last_codes = nodes.rows[nodes.offsets[answered + 1] - 1, Column.OPERATION]
+        types = output_types(self.table.operations)[last_codes]
         return answered[self._answer_codes[types, answers[answered]] < 0]
 
     def only(self, questions: np.ndarray, questions_per_image: int = 0) -> QuestionFeed:
@@ -126,10 +140,13 @@ class QuestionFeed(Feed):
     def collate(self, samples: list[Any]) -> QuestionBatch:
         images, inputs, asked, seeds = zip(*samples, strict=True)
         boxes = [self.objects.relative_boxes(image) for image in images]
-        objects = ObjectBatch.build(self.objects.preparer.collate(list(inputs)), boxes, seeds)
+        widths, heights = self.objects.sizes[list(images)].T
+        collated = self.objects.preparer.collate(list(inputs))
+        objects = ObjectBatch.build(collated, boxes, seeds, widths / heights)
         questions = np.concatenate(asked)
         nodes, offsets = self.table.nodes.take(questions)
         about = np.arange(len(images)).repeat([len(indices) for indices in asked])
-        programs = ProgramBatch(self._translation.apply(nodes), offsets, about, self.vocabulary)
+        nodes = self._translation.apply(nodes)
+        programs = ProgramBatch(nodes, offsets, about, self.vocabulary, self.table.operations)
         targets = self._answer_codes[programs.answer_types, self.table.answers[questions]]
         return QuestionBatch(objects, programs, targets, np.array(images), questions)

@@ -15,7 +15,7 @@ from vsa.concepts.lessons import plan_lessons
 from vsa.concepts.passes import Pass
 from vsa.concepts.space import ConceptSpace
 from vsa.concepts.survey import count_combinations
-from vsa.concepts.tables import derive_tables
+from vsa.concepts.tables import add_boxes, derive_tables
 from vsa.config import CfgNode, require
 from vsa.data import Dataset, QuestionDataset
 from vsa.errors import UserError
@@ -131,7 +131,7 @@ class ConceptLearner(Model):
             return derive_tables(scores, self.space)
 
     def answer(self, batch: QuestionBatch, scores: Scores) -> Pass:
-        tables = self.tabulate(scores)
+        tables = add_boxes(self.tabulate(scores), batch.objects)
         with self._full_precision():
             return Pass(self, batch, scores, tables, self.executor(batch.programs, tables))
 

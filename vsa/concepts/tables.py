@@ -1,10 +1,12 @@
 """Derives an executor's tables after the whole chain, so that every refinement reaches them."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
 from vsa.concepts.space import ConceptSpace
-from vsa.structures import Scores, ScoreTables
+from vsa.structures import ObjectBatch, Scores, ScoreTables
 
 SAME_MARGIN = 0.5  # the cosine above which two objects share an attribute, as in NS-CL
 EPSILON = 1e-6  # keeps the log-odds of a probability finite
@@ -22,6 +24,10 @@ def derive_tables(scores: Scores, space: ConceptSpace) -> ScoreTables:
         query = concepts.unsqueeze(-2) + scores.log_shares
         same = (_pairwise_products(scores.embeddings) - SAME_MARGIN) / (SAME_MARGIN * space.tau)
     return ScoreTables(scores.valid, concepts, scores.relations, same, query)
+
+
+def add_boxes(tables: ScoreTables, objects: ObjectBatch) -> ScoreTables:
+    return replace(tables, boxes=objects.pad(objects.boxes), aspects=objects.aspects)
 
 
 def _pairwise_products(vectors: Tensor) -> Tensor:

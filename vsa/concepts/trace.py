@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -13,17 +12,20 @@ from PIL import Image
 from torch import Tensor
 
 from vsa.concepts.learner import ConceptLearner
+from vsa.concepts.tables import add_boxes
+from vsa.errors import UserError
 from vsa.report.drawing import draw_boxes, lay_out
 from vsa.structures import (
     OPERATIONS,
     ObjectBatch,
     Program,
     ProgramBatch,
-    Step,
     Type,
     Vocabulary,
+    find_operation,
     to_device,
 )
+from vsa.structures.steps import trace_confidence
 
 PANEL_SIDE = 320  # pixels
 PANELS_IN_A_ROW = 4
@@ -88,13 +90,19 @@ def trace_program(
     vocabulary, preparer = learner.vocabulary, learner.encoder.preparer
     height, width = image.shape[:2]
     inputs = preparer.collate([preparer(image, boxes.copy())])
-    objects = ObjectBatch.build(inputs, [boxes / (width, height, width, height)], seeds=[0])
-    tables = learner.tabulate(learner.score(learner.embed(to_device(objects, learner.device))))
-    programs = ProgramBatch.compile([program], [0], vocabulary)
-    (answer,) = learner.executor(programs, tables).spell(programs.answer_types, vocabulary)
-    values = learner.executor.trace(program, tables, vocabulary)
+    shares = boxes / (width, height, width, height)
+    objects = to_device(ObjectBatch.build(inputs, [shares], [0], [width / height]), learner.device)
+    tables = add_boxes(learner.tabulate(learner.score(learner.embed(objects))), objects)
+    programs, executor = ProgramBatch.compile([program], [0], vocabulary), learner.executor
+    if (registered := programs.operations[len(OPERATIONS) :]) and not executor.extensible:
+        raise UserError(
+            f"The question needs {', '.join(registered)}, which the executor "
+            f"{learner.cfg.MODEL.EXECUTOR} cannot run. Change MODEL.EXECUTOR."
+        )
+    (answer,) = executor(programs, tables).spell(programs.answer_types, vocabulary)
+    values = executor.trace(program, tables, vocabulary)
     steps = read_steps(program, values, vocabulary, len(boxes))
-    certainty = confidence(program, values) if values else None
+    certainty = float(trace_confidence(program, values)) if values else None
     return Trace(answer, certainty, program, boxes, steps, tuple(find_warnings(steps, len(boxes))))
 
 
@@ -105,7 +113,7 @@ def read_steps(
     steps: list[TracedStep] = []
     for (name, inputs, argument), value in zip(program.steps, values, strict=False):
         objects, text = sorted({i for source in inputs for i in steps[source].objects}), None
-        match OPERATIONS[name].output:
+        match find_operation(name).output:
             case Type.SET:
                 objects = [i for i in range(object_count) if value[i] > 0]
             case Type.OBJECT:
@@ -118,28 +126,6 @@ def read_steps(
                 text = vocabulary.concepts[int(value.argmax())]
         steps.append(TracedStep(name, argument, inputs, tuple(objects), text))
     return tuple(steps)
-
-
-def confidence(program: Program, values: Sequence[Tensor]) -> float:
-    """The product of the learner's probabilities for the decisions that the answer rests on."""
-
-    def probability(step: Step, value: Tensor) -> Tensor | float:
-        operation = OPERATIONS[step.operation]
-        if operation.output is Type.OBJECT:  # that it is in the set, and no other object is
-            return (values[step.inputs[0]] * (2 * value - 1)).sigmoid().prod()
-        if operation.output is Type.NUMBER:  # that each object is rightly counted or left out
-            return values[step.inputs[0]].abs().sigmoid().prod()
-        if operation.output is Type.WORD:
-            return value.softmax(0).max()
-        if operation.output is Type.TRUTH and Type.NUMBER not in operation.inputs:
-            return value.abs().sigmoid()
-        return 1.0  # a set decides nothing until it is read, and comparing counts is exact
-
-    needed = {len(program.steps) - 1}  # a `unique` that is only a check decides nothing
-    for position in reversed(range(len(program.steps))):
-        if position in needed:
-            needed.update(program.steps[position].inputs)
-    return float(math.prod(probability(program.steps[i], values[i]) for i in sorted(needed)))
 
 
 def find_warnings(steps: Sequence[TracedStep], object_count: int) -> list[str]:

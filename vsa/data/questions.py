@@ -15,6 +15,7 @@ from vsa.files import read_json, write_json
 from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
 from vsa.structures import Program, Type, Vocabulary, compile_program, normalize_answer
 from vsa.structures.compiler import ROW_WIDTH, decompile, program_depth
+from vsa.structures.operations import BASIC_NAMES
 
 TABLE_VERSION = 1  # part of the cache key; raise it when the arrays or the compiler change
 
@@ -37,6 +38,7 @@ class QuestionTable:
         header = read_json(folder / "header.json")
         self.vocabulary = Vocabulary.from_dict(header["vocabulary"])
         self.answer_texts: list[str] = header["answers"]
+        self.operations: tuple[str, ...] = tuple(header.get("operations", BASIC_NAMES))  # by code
         # Each (questions,). An answer is an index into answer_texts or -1; no program is depth 0.
         self.ids, self.images, self.answers, self.depths = np.asarray(
             np.load(folder / "columns.npy", mmap_mode="r")
@@ -56,7 +58,7 @@ class QuestionTable:
 
     def __getitem__(self, index: int) -> Question:
         rows = self.nodes[index]
-        program = decompile(rows, self.vocabulary) if len(rows) else None
+        program = decompile(rows, self.vocabulary, self.operations) if len(rows) else None
         image = int(self.images[index])
         return Question(int(self.ids[index]), image, self.text(index), program, self.answer(index))
 
@@ -77,12 +79,13 @@ def _write(folder: Path, vocabulary: Vocabulary, questions: Iterable[Question]) 
     columns, nodes, texts = array("q"), array("h"), bytearray()
     node_counts, text_lengths = array("q"), array("q")
     answer_codes: dict[str, int] = {}
+    names = list(BASIC_NAMES)
     for question in questions:
         answer = None if question.answer is None else normalize_answer(question.answer)
         answer = vocabulary.synonyms.get(answer, answer) if answer else None
         try:
             check_limit("It", len(question.text), "characters", MAX_QUESTION_CHARACTERS)
-            rows = compile_program(question.program, vocabulary) if question.program else []
+            rows = compile_program(question.program, vocabulary, names) if question.program else []
         except UserError as error:
             raise UserError(f"Question {question.id}: {error}") from error
         code = -1 if answer is None else answer_codes.setdefault(answer, len(answer_codes))
@@ -96,7 +99,11 @@ def _write(folder: Path, vocabulary: Vocabulary, questions: Iterable[Question]) 
     np.save(folder / "columns.npy", np.asarray(columns).reshape(-1, len(COLUMNS)).T.copy())
     Ragged.write_joined(folder / "nodes", np.asarray(nodes).reshape(-1, ROW_WIDTH), node_counts)
     Ragged.write_joined(folder / "texts", np.frombuffer(texts, np.uint8), text_lengths)
-    header = {"vocabulary": vocabulary.to_dict(), "answers": list(answer_codes)}
+    header = {
+        "vocabulary": vocabulary.to_dict(),
+        "answers": list(answer_codes),
+        "operations": names,
+    }
     write_json(folder / "header.json", header)
 
 

@@ -6,7 +6,7 @@ import logging
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property, partial
 from importlib import import_module, metadata, util
 from pathlib import Path
@@ -166,12 +166,24 @@ def _import_plugin(name: str) -> ModuleType:
     return module
 
 
+_LOADED: list[Plugins] = []
+
+
 @cache
 def load_plugins(requested: tuple[str, ...] = ()) -> Plugins:
     """`Plugins(requested)`, loaded once in each process."""
-    return Plugins(requested)
+    _LOADED.append(Plugins(requested))
+    return _LOADED[-1]
 
 
 def registries(cfg: CfgNode) -> Registries:
     """All that is registered for `cfg`."""
     return load_plugins(tuple(cfg.PLUGINS)).registries
+
+
+def registries_in_use() -> Iterator[Registries]:
+    """Those of every config of this process, the latest first, for code that is given no config."""
+    load_plugins(())
+    for plugins in _LOADED[::-1]:
+        with suppress(UserError):  # the config that names a broken plugin is told so
+            yield plugins.registries

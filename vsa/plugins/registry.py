@@ -62,6 +62,7 @@ class Registries:
         self.losses = Registry("loss", self)  # vsa.concepts.Loss
         self.encoders = Registry("encoder", self)  # vsa.concepts.Encoder
         self.parsers = Registry("parser", self)  # vsa.modeling.Parser
+        self.operations = Registry("operation", self)  # vsa.structures.operation
         self.models = Registry("model", self)  # vsa.modeling.Model
         self.evaluators = Registry("evaluator", self)  # vsa.evaluation.Evaluator
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from vsa.structures.compiler import ProgramBatch
@@ -22,10 +23,15 @@ class ObjectBatch:
     slots: Tensor  # (M,) each object's position among the B * N slots
     counts: np.ndarray  # (B,) objects in each image
     seeds: np.ndarray  # (B,) one for each image, drawn from (seed, step, sample)
+    aspects: Tensor | None = None  # (B,) each image's width over its height
 
     @classmethod
     def build(
-        cls, inputs: Tensor, boxes: Sequence[np.ndarray], seeds: Sequence[int]
+        cls,
+        inputs: Tensor,
+        boxes: Sequence[np.ndarray],
+        seeds: Sequence[int],
+        aspects: ArrayLike | None = None,
     ) -> ObjectBatch:
         counts = np.array([len(image_boxes) for image_boxes in boxes])
         valid = np.arange(max(counts.max(), 1)) < counts[:, None]
@@ -36,6 +42,7 @@ class ObjectBatch:
             torch.from_numpy(np.flatnonzero(valid)),
             counts,
             np.array(seeds),
+            None if aspects is None else torch.from_numpy(np.array(aspects, np.float32)),
         )
 
     @property

@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from vsa.errors import UserError, suggest
+from vsa.errors import UserError
 from vsa.limits import MAX_PROGRAM_STEPS, check_limit
-from vsa.structures.operations import OPERATIONS, Operation, Type
+from vsa.structures.operations import Argument, Operation, Type, find_operation
 
 _TOKEN = re.compile(r"(\w+)\s*(?:\[([^\[\]]*)\])?|(\S)")
 
 
 class Step(NamedTuple):
-    operation: str  # a key of OPERATIONS
+    operation: str  # a name that `find_operation` knows
     inputs: tuple[int, ...] = ()  # positions of earlier steps
-    argument: str = ""  # a concept, relation or attribute name
+    argument: str = ""  # one of `Operation.words`, such as a concept
 
 
 class Program:
@@ -34,7 +34,7 @@ class Program:
 
     @property
     def last_operation(self) -> Operation:
-        return OPERATIONS[self.steps[-1].operation]
+        return find_operation(self.steps[-1].operation)
 
     @classmethod
     def parse(cls, text: str) -> Program:
@@ -88,16 +88,18 @@ def _check(steps: tuple[Step, ...]) -> None:
     types: list[Type] = []
     sizes: list[int] = []  # of each step's tree, which reuse of a step can blow up
     for position, (name, inputs, argument) in enumerate(steps):
-        operation = OPERATIONS.get(name)
-        if operation is None:
-            raise UserError(f"Step {position} is unknown: {name!r}. {suggest(name, OPERATIONS)}")
+        try:
+            operation = find_operation(name)
+        except UserError as error:
+            raise UserError(f"Step {position} is unknown. {error}") from None
         if len(inputs) != len(operation.inputs):
             raise UserError(
                 f"Step {position} ({name}) takes {len(operation.inputs)} inputs, not {len(inputs)}."
             )
         if bool(argument) != (operation.argument is not None):
-            needs = f"one {operation.argument.value}" if operation.argument else "no argument"
-            raise UserError(f"Step {position} ({name}) takes {needs}.")
+            kind = operation.argument
+            needs = f"one {kind.value}" if isinstance(kind, Argument) else "one argument"
+            raise UserError(f"Step {position} ({name}) takes {needs if kind else 'no argument'}.")
         size = 1
         for source, expected in zip(inputs, operation.inputs, strict=False):
             if type(source) is not int or not 0 <= source < position:

@@ -48,6 +48,8 @@ class ScoreTables:
     relations: Tensor  # (B, N, N, R) j is <relation> of i
     same: Tensor  # (B, N, N, K) i and j share the attribute
     query: Tensor  # (B, N, K, C) over the concepts that answer a query on each attribute
+    boxes: Tensor | None = None  # (B, N, 4) as shares of the image's width and height
+    aspects: Tensor | None = None  # (B,) each image's width over its height; None for squares
 
 
 @dataclass(frozen=True)

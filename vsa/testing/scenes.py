@@ -79,7 +79,7 @@ class Scene:
 
 
 def _sample_program(last: Operation, vocabulary: Vocabulary, rng: random.Random) -> Program:
-    usable = [op for op in OPERATIONS.values() if not op.argument or vocabulary.words(op.argument)]
+    usable = [op for op in OPERATIONS.values() if not op.argument or op.words(vocabulary)]
     steps: list[Step] = []
 
     def add(operation: Operation, depth: int) -> int:
@@ -89,7 +89,7 @@ def _sample_program(last: Operation, vocabulary: Vocabulary, rng: random.Random)
             if wanted is Type.SET and depth >= rng.randint(2, MAX_DEPTH):
                 choices = [OPERATIONS["scene"]]
             inputs.append(add(rng.choice(choices), depth + 1))
-        word = rng.choice(vocabulary.words(operation.argument)) if operation.argument else ""
+        word = rng.choice(operation.words(vocabulary)) if operation.argument else ""
         steps.append(Step(operation.name, tuple(inputs), word))
         return len(steps) - 1
 

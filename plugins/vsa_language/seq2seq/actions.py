@@ -7,11 +7,17 @@ from collections.abc import Iterable
 import numpy as np
 
 from vsa.limits import MAX_PROGRAM_STEPS
-from vsa.structures import OPERATIONS, Program, Step, Type, Vocabulary
+from vsa.structures import OPERATIONS, Program, Step, Type, Vocabulary, find_operation
 
 ANSWER = len(Type)  # stands beside the types for what a whole program yields
-# The fewest steps that yield each type of input: scene, unique(scene), count(scene).
-_SHORTEST: dict[int, int] = {Type.SET: 1, Type.OBJECT: 2, Type.NUMBER: 2}
+# The fewest steps that yield each type of input: scene, unique(scene), count(scene), and so on.
+_SHORTEST: dict[int, int] = {
+    Type.SET: 1,
+    Type.OBJECT: 2,
+    Type.NUMBER: 2,
+    Type.TRUTH: 2,
+    Type.WORD: 3,
+}
 
 
 def _steps_needed(types: Iterable[int]) -> int:
@@ -19,13 +25,13 @@ def _steps_needed(types: Iterable[int]) -> int:
 
 
 class Actions:
-    """Every action that a vocabulary allows."""
+    """Every action that a vocabulary allows, with the basic operations and the `registered`."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, registered: Iterable[str] = ()) -> None:
         self.actions = [
             (operation, word)
-            for operation in OPERATIONS.values()
-            for word in (vocabulary.words(operation.argument) if operation.argument else ("",))
+            for operation in map(find_operation, (*OPERATIONS, *registered))
+            for word in (operation.words(vocabulary) if operation.argument else ("",))
         ]
         self._codes = {(op.name, word): code for code, (op, word) in enumerate(self.actions)}
         outputs = np.array([operation.output for operation, _ in self.actions])

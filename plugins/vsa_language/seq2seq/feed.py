@@ -79,9 +79,10 @@ def collate(samples: Sequence[Sample]) -> ParserBatch:
 class ParserFeed(Feed):
     """A sample is a question. Training takes those that have a program."""
 
-    def __init__(self, dataset: QuestionDataset, words: WordCodes, training: bool) -> None:
-        self.table, self.words = dataset.questions, words
-        self.actions = Actions(self.table.vocabulary) if training else None
+    def __init__(self, dataset: QuestionDataset, words: WordCodes, actions: Actions | None) -> None:
+        """Training needs the model's `actions`."""
+        self.table, self.words, self.actions = dataset.questions, words, actions
+        training = actions is not None
         self.rows = np.flatnonzero(self.table.depths) if training else np.arange(len(self.table))
         if not len(self.rows):
             lacks = "programs to learn from" if training else "questions"

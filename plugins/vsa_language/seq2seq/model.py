@@ -11,7 +11,7 @@ from vsa.config import CfgNode, require
 from vsa.data import Dataset, QuestionDataset
 from vsa.distributed import global_mean
 from vsa.modeling import Model
-from vsa.structures import Program, Vocabulary
+from vsa.structures import OPERATIONS, Program, Vocabulary
 from vsa_language.seq2seq.actions import Actions
 from vsa_language.seq2seq.feed import ParserBatch, ParserFeed, WordCodes
 from vsa_language.seq2seq.network import Seq2Seq
@@ -35,12 +35,15 @@ class ParserModel(Model):
         assert isinstance(dataset, QuestionDataset)
         table = dataset.questions
         words = WordCodes.collect(map(table.text, range(len(table))), table.vocabulary)
-        return {**table.vocabulary.to_dict(), "words": words}
+        # Only what its programs use, so that no plugin installed later changes the network.
+        registered = sorted(set(table.operations) - set(OPERATIONS))
+        stored = {**table.vocabulary.to_dict(), "words": words}
+        return stored | ({"operations": registered} if registered else {})
 
     @classmethod
     def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
         keys, words, known = cfg.SEQ2SEQ, vocabulary["words"], Vocabulary.from_dict(vocabulary)
-        actions = Actions(known)
+        actions = Actions(known, vocabulary.get("operations", ()))
         network = Seq2Seq(
             len(words),
             len(actions),
@@ -53,7 +56,7 @@ class ParserModel(Model):
 
     def feed(self, dataset: Dataset, training: bool) -> ParserFeed:
         assert isinstance(dataset, QuestionDataset)
-        return ParserFeed(dataset, self.words, training)
+        return ParserFeed(dataset, self.words, self.actions if training else None)
 
     def forward(self, batch: ParserBatch) -> dict[str, Tensor]:
         present = batch.actions >= 0

@@ -4,57 +4,106 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from vsa.structures import CERTAIN, IMPOSSIBLE, Answers, ProgramBatch, ScoreTables
+from vsa.structures import (
+    CERTAIN,
+    IMPOSSIBLE,
+    OPERATIONS,
+    Answers,
+    ProgramBatch,
+    ScoreTables,
+    StepTables,
+    Type,
+    step_confidence,
+)
 from vsa_nscl.executors import semantics
 from vsa_nscl.executors.reference import ReferenceExecutor
-from vsa_nscl.executors.schedule import Group, Schedule, schedule
+from vsa_nscl.executors.schedule import POOL_OF, SETS, VALUES, WORDS, Group, schedule, table_size
 
 
 class BatchedExecutor(ReferenceExecutor):
     """Equal to `reference` in value and gradient, and traces a single question as it does."""
 
     def forward(self, programs: ProgramBatch, tables: ScoreTables) -> Answers:
-        plan = schedule(programs, tables.concepts.device)
-        return GroupOperations(plan, tables, soft=self.training).run()
+        return GroupOperations(programs, tables, soft=self.training).answers()
+
+    def confidence(self, programs: ProgramBatch, tables: ScoreTables) -> Tensor:
+        return GroupOperations(programs, tables, soft=self.training).confidence()
 
 
 class GroupOperations:
-    """One method for each kind of `Group`. Tables are flattened, so a gather is one index."""
+    """One method for each basic kind of `Group`. Tables are flattened, so a gather is one index."""
 
-    def __init__(self, plan: Schedule, tables: ScoreTables, soft: bool) -> None:
-        self.plan, self.tables, self.soft = plan, tables, soft
+    def __init__(self, programs: ProgramBatch, tables: ScoreTables, soft: bool) -> None:
+        self.programs, self.tables, self.soft = programs, tables, soft
+        self.plan = plan = schedule(programs, tables.concepts.device)
         concepts = pad(tables.concepts.transpose(1, 2), (0, 0, 0, 1), value=-IMPOSSIBLE)
         self.concepts = concepts.where(tables.valid[:, None], IMPOSSIBLE).flatten(0, 1)  # (·, N)
         pairs = [table.permute(0, 3, 1, 2) for table in (tables.relations, tables.same)]
         self.pairs = semantics.exclude_self(torch.cat(pairs, 1).flatten(0, 1))  # (·, N, N)
-        hop_sizes = [g.size for level in plan.set_levels for g in level if g.operation == "relate"]
+        self.groups = [group for _, groups in plan.rounds for group in groups]
+        hop_sizes = [group.size for group in self.groups if group.operation.name == "relate"]
         self._hops = iter(self.pairs.index_select(0, plan.hop_rows).split_with_sizes(hop_sizes))
-        self.sets = self.concepts.new_empty(0, self.concepts.shape[1])  # (sets so far, N)
-        self.values = self.concepts.new_empty(0)
+        # The results so far: sets (·, N), values (·,) and words (·, C).
+        shapes = tables.concepts.shape[1:2], (), tables.concepts.shape[2:]
+        self.pools = [self.concepts.new_empty(0, *shape) for shape in shapes]
+        self._run_rounds()
 
-    def run(self) -> Answers:
+    def answers(self) -> Answers:
+        values, words = pad(self.pools[VALUES], (0, 1)), pad(self.pools[WORDS], (0, 0, 0, 1))
+        return Answers(
+            values.index_select(0, self.plan.value_positions),
+            words.index_select(0, self.plan.word_positions),
+        )
+
+    def confidence(self) -> Tensor:
+        """(Q,) the product of `step_confidence` over each program, `unique` included."""
+        factors, taken = [], [0] * len(self.pools)
+        for group in self.groups:
+            operation, pool = group.operation, POOL_OF[group.operation.output]
+            result = self.pools[pool][taken[pool] : taken[pool] + group.size]
+            taken[pool] += group.size
+            factor = step_confidence(operation, self._inputs(group), result)
+            for kind, sources in zip(operation.inputs, (group.first, group.second), strict=False):
+                if kind is Type.OBJECT:
+                    chosen = [self._sets(sources)], self._objects(sources)
+                    factor = factor * step_confidence(OPERATIONS["unique"], *chosen)
+            factors.append(factor)
+        questions = torch.from_numpy(self.plan.questions).to(self.concepts.device)
+        certain = self.concepts.new_ones(len(self.programs))
+        return certain.scatter_reduce(0, questions, torch.cat(factors), "prod")
+
+    def _run_rounds(self) -> None:
         plan = self.plan
         # Every node's filters at once. They also keep padding out of every set.
         filters = self.concepts.index_select(0, plan.filters.flatten())
-        ceilings = filters.unflatten(0, plan.filters.shape).amin(1)
-        sizes = [sum(group.size for group in level) for level in plan.set_levels]
-        for level, ceiling in zip(plan.set_levels, ceilings.split_with_sizes(sizes), strict=True):
-            results = self._run(level)
-            unfiltered = results[0] if len(results) == 1 else torch.cat(results)
-            self.sets = torch.cat([self.sets, torch.minimum(unfiltered, ceiling)])
-        self.values = torch.cat([self.values, *self._run(plan.readouts)])
-        values = torch.cat([self.values, *self._run(plan.comparisons), self.values.new_zeros(1)])
-        no_word = values.new_zeros(1, self.tables.concepts.shape[-1])
-        words = torch.cat([*self._run(plan.queries), no_word])
-        return Answers(
-            values.index_select(0, plan.value_positions), words.index_select(0, plan.word_positions)
-        )
+        sizes = [sum(g.size for g in groups) for pool, groups in plan.rounds if pool == SETS]
+        ceilings = iter(filters.unflatten(0, plan.filters.shape).amin(1).split_with_sizes(sizes))
+        for pool, groups in plan.rounds:
+            results = [self._run(group) for group in groups]
+            if pool == SETS:
+                unfiltered = results[0] if len(results) == 1 else torch.cat(results)
+                results = [torch.minimum(unfiltered, next(ceilings))]
+            self.pools[pool] = torch.cat([self.pools[pool], *results])
 
-    def _run(self, groups: list[Group]) -> list[Tensor]:
-        return [getattr(self, group.operation)(group) for group in groups]
+    def _run(self, group: Group) -> Tensor:
+        if group.operation.function is None:
+            return getattr(self, group.operation.name)(group)
+        size = table_size(group.operation, self.programs.vocabulary)
+        steps = StepTables(self.tables, group.rows // size, self.soft)
+        return steps.run(group.operation, self._inputs(group), group.rows % size)
+
+    def _inputs(self, group: Group) -> list[Tensor]:
+        return [
+            self._objects(sources)
+            if kind is Type.OBJECT
+            else self.pools[POOL_OF[kind]].index_select(0, sources)
+            for kind, sources in zip(
+                group.operation.inputs, (group.first, group.second), strict=False
+            )
+        ]
 
     def _sets(self, positions: Tensor) -> Tensor:
-        return self.sets.index_select(0, positions)
+        return self.pools[SETS].index_select(0, positions)
 
     def _objects(self, positions: Tensor) -> Tensor:
         return semantics.choose(self._sets(positions), self.soft)
@@ -64,10 +113,11 @@ class GroupOperations:
         return (self._objects(positions).unsqueeze(2) * rows).sum(1)
 
     def _count_gap(self, group: Group) -> Tensor:
-        return self.values.index_select(0, group.first) - self.values.index_select(0, group.second)
+        values = self.pools[VALUES]
+        return values.index_select(0, group.first) - values.index_select(0, group.second)
 
     def scene(self, group: Group) -> Tensor:
-        return self.sets.new_full((group.size, self.sets.shape[1]), CERTAIN)
+        return self.concepts.new_full((group.size, self.concepts.shape[1]), CERTAIN)
 
     def filter(self, group: Group) -> Tensor:
         return self._sets(group.first)

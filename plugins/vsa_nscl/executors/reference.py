@@ -3,7 +3,10 @@
 import torch
 from torch import Tensor
 
+from vsa import UserError
 from vsa.concepts import Executor
+from vsa.config import CfgNode
+from vsa.plugins import registries
 from vsa.structures import (
     CERTAIN,
     IMPOSSIBLE,
@@ -12,8 +15,10 @@ from vsa.structures import (
     Program,
     ProgramBatch,
     ScoreTables,
+    StepTables,
     Type,
     Vocabulary,
+    find_operation,
 )
 from vsa_nscl.executors import semantics
 
@@ -85,15 +90,29 @@ class ImageOperations:
 
 
 class ReferenceExecutor(Executor):
+    extensible = True
+
+    @classmethod
+    def check_config(cls, cfg: CfgNode) -> None:
+        for name, plugins in registries(cfg).operations.owners.items():
+            if name in OPERATIONS:
+                raise UserError(f"Plugin {plugins[0]} must rename {name!r}: the operation exists.")
+
     def trace(
         self, program: Program, tables: ScoreTables, vocabulary: Vocabulary, image: int = 0
     ) -> list[Tensor]:
-        operations = ImageOperations(tables, image, soft=self.training)
+        basic = ImageOperations(tables, image, soft=self.training)
+        device = tables.valid.device
         values: list[Tensor] = []
-        for name, inputs, word in program.steps:
-            kind = OPERATIONS[name].argument
-            argument = [vocabulary.index(kind, word)] if kind else []
-            values.append(getattr(operations, name)(*(values[i] for i in inputs), *argument))
+        for name, sources, word in program.steps:
+            operation, inputs = find_operation(name), [values[source] for source in sources]
+            argument = [operation.index(word, vocabulary)] if word else []
+            if name in OPERATIONS:
+                values.append(getattr(basic, name)(*inputs, *argument))
+            else:
+                step = StepTables(tables, torch.tensor([image], device=device), self.training)
+                rows = [value[None] for value in inputs]
+                values.append(step.run(operation, rows, torch.tensor(argument, device=device))[0])
         return values
 
     def forward(self, programs: ProgramBatch, tables: ScoreTables) -> Answers:

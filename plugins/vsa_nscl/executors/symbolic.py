@@ -1,5 +1,7 @@
 """The executor that first decides on one scene, and then reasons on it without doubt."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
@@ -15,6 +17,9 @@ class SymbolicExecutor(BatchedExecutor):
     def forward(self, programs: ProgramBatch, tables: ScoreTables) -> Answers:
         return super().forward(programs, decide(tables))
 
+    def confidence(self, programs: ProgramBatch, tables: ScoreTables) -> Tensor:
+        return super().confidence(programs, decide(tables))
+
     def trace(
         self, program: Program, tables: ScoreTables, vocabulary: Vocabulary, image: int = 0
     ) -> list[Tensor]:
@@ -24,12 +29,12 @@ class SymbolicExecutor(BatchedExecutor):
 def decide(tables: ScoreTables) -> ScoreTables:
     chosen = tables.query.argmax(-1)  # (B, N, K)
     answers = torch.zeros_like(tables.query, dtype=torch.bool).scatter(-1, chosen[..., None], True)
-    return ScoreTables(
-        tables.valid,
-        _harden(answers.any(-2), tables.concepts),
-        _harden(tables.relations > 0, tables.relations),
-        _harden(chosen[:, :, None] == chosen[:, None], tables.same),
-        _harden(answers, tables.query),
+    return replace(
+        tables,
+        concepts=_harden(answers.any(-2), tables.concepts),
+        relations=_harden(tables.relations > 0, tables.relations),
+        same=_harden(chosen[:, :, None] == chosen[:, None], tables.same),
+        query=_harden(answers, tables.query),
     )
 
 

@@ -114,6 +114,17 @@ def test_batched_equals_reference_in_value_and_gradient(seed, training):
     torch.testing.assert_close(*outcomes)
 
 
+@pytest.mark.parametrize("training", [True, False])
+def test_batched_is_as_confident_as_the_traces(training):
+    rng = np.random.default_rng(0)
+    programs = [random_program(rng, depth=4) for _ in range(60)]
+    batch = ProgramBatch.compile(programs, rng.integers(3, size=60), WORDS)
+    tables = random_tables(rng, [3, 1, 2])
+    fast, plain = (kind().train(training).confidence(batch, tables) for kind in EXECUTORS[:2])
+    torch.testing.assert_close(fast, plain)
+    assert fast.std() > 0.1
+
+
 def test_padding_changes_no_answer():
     rng = np.random.default_rng(0)
     batch = ProgramBatch.compile([random_program(rng) for _ in range(100)], [0] * 100, WORDS)
