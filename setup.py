@@ -45,7 +45,9 @@ setup(
         "torchvision",
         "yacs",
     ],
-    extras_require={"dev": ["import-linter", "mypy", "pytest", "ruff", "types-PyYAML"]},
+    extras_require={
+        "dev": ["fairlearn", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"]
+    },
     entry_points={
         "console_scripts": ["vsa = vsa.cli:main"],
         "vsa": ["vsa = vsa.builtin", *(f"{plugin} = {plugin}" for plugin in PLUGINS)],

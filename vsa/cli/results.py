@@ -6,8 +6,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from vsa.evaluation import describe_groups
+
 # Nested entries of a dataset's results that get rows, and how those rows are labelled.
 DETAILS = {("by_type",): "{} questions", ("audit", "by_attribute"): "{} of objects"}
+GROUPS = {
+    "seen": "seen combinations",
+    "unseen": "unseen combinations",
+    "worst_group": "worst group",
+}
 
 
 def print_results(results: dict[str, Any], folder: str) -> None:
@@ -24,6 +31,9 @@ def print_results(results: dict[str, Any], folder: str) -> None:
         for row in dict.fromkeys(row for column in columns.values() for row in column):
             table.add_row(row, *(column.get(row, "") for column in columns.values()))
         console.print(table)
+    for name, entry in results["datasets"].items():
+        for line in describe_groups(entry):
+            console.print(f"{name}: {line}", soft_wrap=True)
     console.print(f"Results are in {folder}", soft_wrap=True)
 
 
@@ -42,6 +52,8 @@ def _figures(entry: dict[str, Any]) -> dict[str, str]:
         for key in path:
             nested = nested.get(key, {})
         figures |= {label.format(name.replace("_", " ")): value for name, value in nested.items()}
+    if describe_groups(entry):
+        figures |= {label: entry[key]["accuracy"] for key, label in GROUPS.items() if key in entry}
     return {
         name: f"{value:.2f}" if isinstance(value, float) else f"{value:,}"
         for name, value in figures.items()

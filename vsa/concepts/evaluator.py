@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vsa.concepts.audit import Judged, audit_learner
 from vsa.concepts.feed import QuestionFeed
 from vsa.concepts.learner import ConceptLearner
 from vsa.concepts.passes import Pass
 from vsa.data import QuestionDataset
-from vsa.evaluation.audit import audit_attributes, audit_dependence, describe_bias
 from vsa.evaluation.evaluator import Evaluator, percent
-from vsa.structures import Column, QuestionBatch, find_operation, match_boxes
+from vsa.structures import Column, QuestionBatch, find_operation
 
 REFUSED = "refused"  # the type of a question that has no usable program
 
@@ -74,41 +74,25 @@ class QuestionAnsweringEvaluator(Evaluator):
         if (known := table.answers >= 0).any():
             right = np.array([answer == table.answer(i) for i, (answer, _) in enumerate(answers)])
             groups = {str(kind): known & (kinds == kind) for kind in np.unique(kinds[known])}
-            majority = sum(np.bincount(table.answers[rows]).max() for rows in groups.values())
             results |= {
                 "accuracy": percent(right[known]),
                 "by_type": {kind: percent(right[rows]) for kind, rows in groups.items()},
-                # Always giving the commonest answer of the question's type.
-                "majority_baseline": percent(majority / known.sum()),
+                "majority_baseline": percent(self._majority(kinds, known) / known.sum()),
             }
-        audit = self._audit(records)
-        warnings = [describe_bias(pair) for pair in audit["dependence"] if pair["biased"]]
-        return results | self.feed.sources | {"audit": audit, "warnings": warnings}
+        boxes = self.feed.objects.boxes
+        judged = {image: Judged(boxes[image], concepts) for image, concepts, *_ in records}
+        return results | self.feed.sources | audit_learner(self.model, self.dataset, judged)
+
+    def _majority(self, kinds: np.ndarray, known: np.ndarray) -> int:
+        """The right answers of always giving the commonest for a type and the attribute asked."""
+        table, asked = self.feed.table, np.full(len(kinds), -1)
+        queries = np.flatnonzero(kinds == "query")
+        asked[queries] = table.nodes.rows[table.nodes.offsets[queries + 1] - 1, Column.ARGUMENT]
+        return sum(
+            int(np.bincount(table.answers[known & (kinds == kind) & (asked == attribute)]).max())
+            for kind, attribute in set(zip(kinds[known], asked[known], strict=True))
+        )
 
     def _answers(self, records: list[ImageRecord]) -> list[tuple[str | None, str]]:
         given = {index: entry for record in records for index, entry in record.answers.items()}
         return [given.get(index, (None, REFUSED)) for index in range(len(self.feed.table))]
-
-    def _audit(self, records: list[ImageRecord]) -> dict[str, Any]:
-        vocabulary, hierarchy = self.model.vocabulary, self.model.space.hierarchy()
-        counts = self.model.combinations.cpu().numpy()
-        audit: dict[str, Any] = {"dependence": audit_dependence(counts, hierarchy, vocabulary)}
-        if (labels := self.dataset.labels()) is None:
-            return audit
-        judged = []
-        for image, concepts, *_ in records:
-            if (true_boxes := self.dataset.boxes(image)) is not None:
-                truths = labels.objects[image]
-                for found, true in match_boxes(self.feed.objects.boxes[image], true_boxes):
-                    words = (vocabulary.concepts[concept] for concept in concepts[found])
-                    guess = dict(zip(vocabulary.attributes, words, strict=True))
-                    judged.append((guess, truths[true]))
-        placed = [
-            word in hierarchy.get(attribute, ())
-            for attribute, words in labels.hierarchy.items()
-            for word in words
-            if word in vocabulary.concepts
-        ]
-        if placed:
-            audit["hierarchy_accuracy"] = percent(placed)
-        return audit | audit_attributes(judged)

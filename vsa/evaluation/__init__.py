@@ -1,5 +1,25 @@
-"""Evaluators, and the loop that runs one over a dataset."""
+"""Evaluators, and the figures of an audit as plain functions of records."""
 
+from vsa.evaluation.dependence import count_pairs, is_connected, is_tied, measure_dependence
 from vsa.evaluation.evaluator import Evaluation, Evaluator, percent
+from vsa.evaluation.findings import describe_bias, describe_groups, spell_group
+from vsa.evaluation.groups import Records, group_figures
+from vsa.evaluation.intervals import rate
+from vsa.evaluation.mistakes import explain_errors
 
-__all__ = ["Evaluation", "Evaluator", "percent"]
+__all__ = [
+    "Evaluation",
+    "Evaluator",
+    "Records",
+    "count_pairs",
+    "describe_bias",
+    "describe_groups",
+    "explain_errors",
+    "group_figures",
+    "is_connected",
+    "is_tied",
+    "measure_dependence",
+    "percent",
+    "rate",
+    "spell_group",
+]

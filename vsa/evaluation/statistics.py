@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-CONFIDENCE = 0.95
+from vsa.evaluation.intervals import CONFIDENCE
+
 HYPOTHESES = ("greater", "different", "equal")
 ROUNDING = 1e-9  # a smaller spread or gap is an artefact of floating point
 

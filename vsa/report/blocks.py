@@ -24,6 +24,13 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Heading:
+    """The title of a part of a section."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Headline:
     """One figure, in large type."""
 
@@ -56,7 +63,7 @@ class Picture:
         self.caption = caption
 
 
-Block = str | Note | Headline | Table | Picture
+Block = str | Note | Heading | Headline | Table | Picture
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ HIGHLIGHT = "#ffb000"
 TEXT_SIZE = 14
 LINE_HEIGHT = 22
 GAP = 8
+THUMBNAIL_SIDE = 140  # six fit across the page
 
 
 def draw_boxes(
@@ -31,6 +32,17 @@ def draw_boxes(
         pen.rectangle((x0 - 2, y0 - 2, x1 + 1, y1 + 1), fill=HIGHLIGHT)
         pen.text(place, label, "black", _font())
     return picture
+
+
+def thumbnail(image: np.ndarray, box: np.ndarray | None = None) -> Image.Image:
+    """A small picture of an (H, W, 3) uint8 image, or of `box` (4,) and its surroundings."""
+    whole = np.array([0, 0, image.shape[1], image.shape[0]])
+    if box is None or np.allclose(box, whole, atol=1):
+        return draw_boxes(image, np.empty((0, 4)), long_side=THUMBNAIL_SIDE)
+    middle, reach = (box[:2] + box[2:]) / 2, 0.75 * max(box[2:] - box[:2]) + 1
+    window = np.clip([*middle - reach, *middle + reach], 0, whole[[2, 3, 2, 3]]).astype(int)
+    around = image[window[1] : window[3], window[0] : window[2]]
+    return draw_boxes(around, (box - window[[0, 1, 0, 1]])[None], long_side=THUMBNAIL_SIDE)
 
 
 def lay_out(

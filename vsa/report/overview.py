@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from vsa.config import get_cfg
+from vsa.evaluation import describe_groups
 from vsa.report.blocks import Block, Headline, Note, Picture, Table
 from vsa.report.figures import new_figure
 from vsa.report.run import Run
@@ -34,7 +35,12 @@ def results(run: Run) -> list[Block]:
         for name, entry in entries.items()
         for key in [key for key, value in entry.items() if isinstance(value, float)][:1]
     ]
-    return [*headlines, *map(Note, [*changed, *warnings]), *tables]
+    groups = [
+        f"On {name}: {' '.join(lines)}"
+        for name, entry in entries.items()
+        if (lines := describe_groups(entry))
+    ]
+    return [*headlines, *groups, *map(Note, [*changed, *warnings]), *tables]
 
 
 def side_by_side(entries: dict[str, dict[str, Any]], caption: str) -> Table:

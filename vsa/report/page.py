@@ -15,7 +15,17 @@ from vsa.errors import UserError
 from vsa.files import atomic_write
 from vsa.plugins import load_plugins
 from vsa.report import overview
-from vsa.report.blocks import Block, Headline, Note, Picture, Section, Table, numeric_columns, texts
+from vsa.report.blocks import (
+    Block,
+    Heading,
+    Headline,
+    Note,
+    Picture,
+    Section,
+    Table,
+    numeric_columns,
+    texts,
+)
 from vsa.report.figures import chart_style
 from vsa.report.run import Run, read_versioned
 from vsa.report.study import STUDY_VERSION, study_sections
@@ -92,6 +102,7 @@ def render(title: str, kind: str, sections: Sequence[Section]) -> str:
         lstrip_blocks=True,
     )
     environment.tests.update(
+        heading=lambda block: isinstance(block, Heading),
         headline=lambda block: isinstance(block, Headline),
         note=lambda block: isinstance(block, Note),
         table=lambda block: isinstance(block, Table),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vsa.concepts.learner import ConceptLearner
-from vsa.concepts.report import clusters, hierarchy, perturbation, reasoning
+from vsa.concepts.report import audit, clusters, hierarchy, perturbation, reasoning
 from vsa.modeling.model import model_class
 from vsa.plugins import registries
 from vsa.report import Run, Section
@@ -12,7 +12,7 @@ from vsa.report.page import Builders, arrange
 BEFORE: Builders = {
     "Hierarchy": hierarchy.hierarchy,
     clusters.TITLE: lambda run: clusters.clusters_section(run).blocks,
-    "Bias audit": hierarchy.audit,
+    "Bias audit": audit.audit,
 }
 AFTER: Builders = {"Perturbation": perturbation.scores, "Reasoning": reasoning.traces}
 

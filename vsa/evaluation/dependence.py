@@ -1,0 +1,188 @@
+"""What a table of counts says about two attributes: tied or not, and what is missing from it.
+
+A table has a row for each concept of one attribute and a column for each concept of the other.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+SIGNIFICANCE = 0.01  # the chance of a false alarm, over all pairs together
+TIED_FROM = 0.2  # Cramér's V
+RARE_BELOW = 0.25  # of the count that independence predicts
+CHI_SQUARED_FROM = 5  # with a smaller expected count in any cell, χ² is not distributed as χ²
+DRAWS = 500  # random tables at a time
+TO_COLLECT = 3
+
+Concepts = Mapping[str, Sequence[str]]  # attribute -> its concepts
+Tables = Mapping[tuple[str, str], np.ndarray]
+Dependence = Sequence[Mapping[str, Any]]  # as `measure_dependence` returns it
+
+
+def count_pairs(concepts: Concepts, codes: np.ndarray) -> dict[tuple[str, str], np.ndarray]:
+    """The table of each pair of attributes, from `codes` (N, K), in which -1 is no label."""
+    tables = {}
+    for (i, first), (j, second) in combinations(enumerate(concepts), 2):
+        shape = len(concepts[first]) + 1, len(concepts[second]) + 1
+        cells = (codes[:, i].astype(np.int64) + 1) * shape[1] + codes[:, j] + 1
+        counts = np.bincount(cells, minlength=shape[0] * shape[1])
+        tables[first, second] = counts.reshape(shape)[1:, 1:]
+    return tables
+
+
+def is_tied(counts: ArrayLike, pairs: int = 1) -> bool:
+    """Whether two attributes depend on each other beyond chance, and enough to matter.
+
+    `pairs` is the number of tables that the caller examines, for which the test is corrected.
+    """
+    table = _occupied(counts)
+    return _p_value(table, pairs) < SIGNIFICANCE and _matters(table)
+
+
+def is_connected(counts: ArrayLike) -> bool:
+    """Whether seen combinations link all concepts that occur, as red cube, red ball, blue ball do.
+
+    Where they do not, nothing in the data tells one attribute from the other.
+    """
+    return len(np.unique(_components(_occupied(counts) > 0))) <= 1
+
+
+def measure_dependence(
+    concepts: Concepts, tables: Tables, exact: bool = True
+) -> list[dict[str, Any]]:
+    """An entry for each of `tables`, as `dependence` in results.json and audit.json has them.
+
+    Counts that are not `exact` are a model's judgements. A rare combination may then be a few
+    mistakes, and so connects nothing.
+    """
+    entries = []
+    for (first, second), counts in tables.items():
+        rows = np.array(concepts[first], object)[counts.any(1)]
+        columns = np.array(concepts[second], object)[counts.any(0)]
+        table = _occupied(counts)
+        p_value = _p_value(table, len(tables))
+        biased = p_value < SIGNIFICANCE and _matters(table)
+        rare = (table > 0) & _scarce(table) & biased
+        links = (table > 0) & (exact | ~rare)
+        cells: dict[str, Any] = {
+            "missing": np.argwhere(table == 0),
+            "rare": np.argwhere(rare),
+            "collect": _to_collect(table, links) if biased else [],
+        }
+        entries.append(
+            {
+                "attributes": [first, second],
+                "cramers_v": round(cramers_v(table), 4),
+                "p_value": float(f"{p_value:.4g}"),
+                "biased": biased,
+                "connected": is_connected(links),
+                **{key: [[rows[i], columns[j]] for i, j in found] for key, found in cells.items()},
+                "counts": {
+                    row: dict(zip(columns, line, strict=True))
+                    for row, line in zip(rows, table.tolist(), strict=True)
+                },
+                "exact": exact,
+            }
+        )
+    return entries
+
+
+def table_of(pair: Mapping[str, Any], concepts: Concepts, with_rare: bool = True) -> np.ndarray:
+    """The counts in an entry of `dependence`, in the order of `concepts`."""
+    rows, columns = (concepts[attribute] for attribute in pair["attributes"])
+    counts, left_out = pair["counts"], set() if with_rare else set(map(tuple, pair["rare"]))
+    return np.array(
+        [[counts.get(a, {}).get(b, 0) * ((a, b) not in left_out) for b in columns] for a in rows]
+    )
+
+
+def cramers_v(counts: ArrayLike) -> float:
+    """How strongly rows and columns depend on each other, from 0 to 1, less what chance gives."""
+    table = _occupied(counts)
+    if min(table.shape) < 2:
+        return 0.0
+    excess = max(_chi_squared(table, _expected(table)) - _freedom(table), 0)
+    return float(np.sqrt(excess / (table.sum() * (min(table.shape) - 1))))
+
+
+def _p_value(table: np.ndarray, pairs: int) -> float:
+    """Pearson's test of independence, with Bonferroni's correction for `pairs` tests."""
+    from scipy.special import chdtrc
+
+    if min(table.shape) < 2:
+        return 1.0
+    expected = _expected(table)
+    if expected.min() >= CHI_SQUARED_FROM:
+        p_value = chdtrc(_freedom(table), _chi_squared(table, expected))
+    else:
+        p_value = _simulated_p_value(table, max(4 * DRAWS, round(2 * pairs / SIGNIFICANCE)))
+    return min(1.0, pairs * float(p_value))
+
+
+def _simulated_p_value(table: np.ndarray, draws: int) -> float:
+    """The share of random tables with the same margins whose χ² is as large."""
+    from scipy.stats import random_table
+
+    expected = _expected(table)
+    observed = _chi_squared(table, expected) * (1 - 1e-9)  # equal tables must count as equal
+    tables = random_table(table.sum(1), table.sum(0), seed=0)
+    as_large = drawn = 1  # the observed table is one of them
+    while drawn < draws and as_large < DRAWS / 5:  # by then, p is known well enough
+        as_large += int((_chi_squared(tables.rvs(DRAWS), expected) >= observed).sum())
+        drawn += DRAWS
+    return as_large / drawn
+
+
+def _matters(table: np.ndarray) -> bool:
+    has_gap = _scarce(table) & (_expected(table) >= CHI_SQUARED_FROM)
+    return cramers_v(table) >= TIED_FROM or bool(has_gap.any())
+
+
+def _to_collect(table: np.ndarray, links: np.ndarray) -> list[tuple[Any, ...]]:
+    """The cells that connect the table, and then those that it is shortest of."""
+    shortfall = _expected(table) - table
+    parts, chosen = _components(links), []
+    while (apart := parts[: len(table), None] != parts[len(table) :]).any():
+        cell = np.unravel_index(np.where(apart, shortfall, -np.inf).argmax(), table.shape)
+        parts[parts == parts[cell[0]]] = parts[len(table) + cell[1]]
+        chosen.append(cell)
+        shortfall[cell] = 0
+    for position in np.argsort(-shortfall, None, "stable")[: max(TO_COLLECT - len(chosen), 0)]:
+        if shortfall.flat[position] > 0:
+            chosen.append(np.unravel_index(position, table.shape))
+    return chosen
+
+
+def _components(links: np.ndarray) -> np.ndarray:
+    """(rows + columns,) the connected part that each concept belongs to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows, columns = links.nonzero()
+    edges = np.ones(len(rows)), (rows, len(links) + columns)
+    return connected_components(coo_array(edges, (sum(links.shape),) * 2), directed=False)[1]
+
+
+def _occupied(counts: ArrayLike) -> np.ndarray:
+    """Without the concepts that never occur."""
+    table = np.asarray(counts).astype(np.int64)
+    return table[table.any(1)][:, table.any(0)]
+
+
+def _expected(table: np.ndarray) -> np.ndarray:
+    return np.outer(table.sum(1), table.sum(0)) / max(table.sum(), 1)
+
+
+def _scarce(table: np.ndarray) -> np.ndarray:
+    return table < RARE_BELOW * _expected(table)
+
+
+def _chi_squared(tables: np.ndarray, expected: np.ndarray) -> Any:
+    return ((tables - expected) ** 2 / expected).sum((-2, -1))
+
+
+def _freedom(table: np.ndarray) -> int:
+    return (table.shape[0] - 1) * (table.shape[1] - 1)

@@ -1,0 +1,77 @@
+"""The figures of an audit in sentences, for warnings, the terminal and reports alike."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from vsa.evaluation.intervals import describe_rate
+
+MAX_NAMED = 8
+REMEDY = "labels/robust.yaml"
+
+
+def describe_bias(pair: Mapping[str, Any]) -> str:
+    """What a biased entry of `dependence` found, and what to do about it."""
+    return f"{describe_tie(pair)} {advise(pair)}"
+
+
+def describe_tie(pair: Mapping[str, Any]) -> str:
+    source = "" if pair["exact"] else ", as the model judges it"
+    text = (
+        f"In the training data{source}, {' and '.join(pair['attributes'])} depend on each other "
+        f"(Cramér's V {pair['cramers_v']:.2f})."
+    )
+    if missing := [spell_combination(pair, words) for words in pair["missing"]]:
+        text += f" {'Never seen' if pair['exact'] else 'Not found'}: {spell_some(missing)}."
+    if rare := [
+        f"{spell_combination(pair, (a, b))} ({pair['counts'][a][b]:,})" for a, b in pair["rare"]
+    ]:
+        text += f" Rare: {spell_some(rare)}."
+    return text
+
+
+def advise(pair: Mapping[str, Any]) -> str:
+    collect = spell_some([spell_combination(pair, words) for words in pair["collect"]])
+    if pair["connected"]:
+        return f"The config {REMEDY} treats this. The most useful images to add: {collect}."
+    return (
+        f"The seen combinations are not connected, so no method can separate the two, not even "
+        f"{REMEDY}. Collect images of: {collect}."
+    )
+
+
+def describe_groups(figures: Mapping[str, Any]) -> list[str]:
+    """The worst group, and seen against unseen, from what `group_figures` returns."""
+    if not isinstance(worst := figures.get("worst_group"), Mapping):
+        return []
+    lines = [f"The worst group is {spell_group(worst['group'])}: {describe_rate(worst)}."]
+    if "unseen" in figures:
+        seen = (
+            f", against {describe_rate(figures['seen'])} on the others" if "seen" in figures else ""
+        )
+        lines.append(
+            "On combinations that are missing or rare in training, accuracy is "
+            f"{describe_rate(figures['unseen'])}{seen}."
+        )
+    return lines
+
+
+def spell_group(group: Mapping[str, str]) -> str:
+    """As in "red cube", but "y=1 & place=0" where the concepts alone would say nothing."""
+    concepts = group.values()
+    if len(set(concepts)) == len(group) and all(map(_speaks_for_itself, concepts)):
+        return " ".join(concepts)
+    return " & ".join(f"{attribute}={concept}" for attribute, concept in group.items())
+
+
+def spell_combination(pair: Mapping[str, Any], concepts: Sequence[str]) -> str:
+    return spell_group(dict(zip(pair["attributes"], concepts, strict=True)))
+
+
+def spell_some(names: Sequence[str]) -> str:
+    """The first few of `names`, and how many more there are."""
+    more = f" and {len(names) - MAX_NAMED:,} more" if len(names) > MAX_NAMED else ""
+    return ", ".join(names[:MAX_NAMED]) + more
+
+
+def _speaks_for_itself(concept: str) -> bool:
+    return any(map(str.isalpha, concept)) and concept not in ("yes", "no", "true", "false")
