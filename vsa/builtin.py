@@ -15,6 +15,7 @@ def register_components(registries: Registries) -> None:
     registries.models.register("concept_learner", "vsa.concepts:ConceptLearner")
     registries.models.register("detector", "vsa.modeling:DetectorModel")
     registries.detectors.register("annotated", "vsa.modeling.detection:AnnotatedDetector")
+    registries.detectors.register("whole_image", "vsa.modeling.detection:WholeImageDetector")
     registries.parsers.register("annotated", "vsa.modeling.parsing:AnnotatedParser")
     registries.evaluators.register(
         "question_answering", "vsa.concepts.evaluator:QuestionAnsweringEvaluator"

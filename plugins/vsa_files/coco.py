@@ -25,10 +25,11 @@ class _Entry:
     size: list[Any]
     boxes: list[list[float]] = field(default_factory=list)
     attributes: list[dict[str, Any]] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
 
 
 class CocoFile:
-    """Categories are never read: they would hand the learner what it has to learn."""
+    """Only a label table asks for categories, which are its answers."""
 
     def __init__(self, path: Path, folder: ImageFolder) -> None:
         self._path, self._folder = path, folder
@@ -39,6 +40,12 @@ class CocoFile:
                 raise UserError(f"{path} is not a COCO file: it needs a list of `{key}`.")
         if not content["images"]:
             raise UserError(f"{path} lists no images.")
+        listed = content.get("categories")
+        self._categories = {
+            _identifier(each.get("id")): str(each.get("name", ""))
+            for each in (listed if isinstance(listed, list) else ())
+            if isinstance(each, dict)
+        }
         self._by_name: dict[str, list[_Entry]] = {}  # by the name in `folder`
         self._by_id: dict[str, _Entry] = {}
         for number, image in enumerate(content["images"], 1):
@@ -80,6 +87,8 @@ class CocoFile:
         attributes = annotation.get("attributes")
         self._by_id[number].boxes.append([x0, y0, x1, y1])
         self._by_id[number].attributes.append(attributes if isinstance(attributes, dict) else {})
+        category = self._categories.get(_identifier(annotation.get("category_id")), "")
+        self._by_id[number].categories.append(category)
 
     def _entries(self, names: Sequence[str]) -> list[_Entry]:
         """An image with no objects must still be listed, or a misspelt name would pass for one."""
@@ -109,9 +118,12 @@ class CocoFile:
         return entries
 
     def objects(
-        self, names: Sequence[str], sizes: Sequence[Sequence[int]]
+        self, names: Sequence[str], sizes: Sequence[Sequence[int]], categories_as: str = ""
     ) -> tuple[list[np.ndarray], list[list[dict[str, Any]]]]:
-        """For each image, its boxes (n, 4) cut to its size, and the `attributes` of each box."""
+        """For each image, its boxes (n, 4) cut to its size, and the `attributes` of each box.
+
+        If `categories_as` is given, each box's category is among its attributes under that name.
+        """
         boxes, attributes, clipped, dropped = [], [], 0, 0
         for name, entry, (width, height) in zip(names, self._entries(names), sizes, strict=True):
             if all(entry.size) and [*map(_number, entry.size)] != [width, height]:
@@ -124,7 +136,8 @@ class CocoFile:
             clipped += int((abs(rows - given) > 0.01).any(axis=1)[kept].sum())
             dropped += int((~kept).sum())
             boxes.append(rows[kept])
-            attributes.append([entry.attributes[row] for row in np.flatnonzero(kept)])
+            classes = [{categories_as: each} if categories_as else {} for each in entry.categories]
+            attributes.append([entry.attributes[i] | classes[i] for i in np.flatnonzero(kept)])
         if dropped and not any(map(len, boxes)):
             raise UserError(f"{self._path}: no box covers a pixel. Give each `bbox` in pixels.")
         if clipped or dropped:

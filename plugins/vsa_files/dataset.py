@@ -24,9 +24,10 @@ class ImageFiles(ImageDataset):
 
     def __init__(self, folder: ImageFolder, names: Sequence[str], coco: CocoFile | None) -> None:
         self._folder, self._names = folder, names
-        images, sizes = folder.survey(names)
+        self._facts = folder.inspect(names)
+        sizes = [facts.size for facts in self._facts]
         self._boxes, self._attributes = coco.objects(names, sizes) if coco else ([], [])
-        self._fingerprint = digest(["files", images, [rows.tolist() for rows in self._boxes]])
+        self._fingerprint = digest(["files", self._facts, [rows.tolist() for rows in self._boxes]])
 
     def __len__(self) -> int:
         return len(self._names)
@@ -40,6 +41,12 @@ class ImageFiles(ImageDataset):
 
     def image_name(self, index: int) -> str:
         return self._names[index]
+
+    def image_size(self, index: int) -> tuple[int, int]:
+        return self._facts[index].size
+
+    def image_key(self, index: int) -> str:
+        return self._facts[index].key
 
     def boxes(self, index: int) -> np.ndarray | None:
         return self._boxes[index].copy() if self._boxes else None

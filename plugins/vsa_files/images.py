@@ -1,12 +1,34 @@
 """A split's image files, and the names that other files give them."""
 
+import hashlib
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 from unicodedata import normalize
 
-from vsa.data import cached_folder, check_images, digest, file_stamp
-from vsa.files import read_json, write_json
+from vsa.data import ItemCache, check_images, digest
+from vsa.progress import track
+
+PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*", re.ASCII)
+IMAGE_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".bmp",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".heic",
+    ".ppm",
+)
+
+
+class ImageFacts(NamedTuple):
+    size: tuple[int, int]  # width and height, upright
+    key: str  # a hash of the file's bytes
 
 
 class ImageFolder:
@@ -16,6 +38,8 @@ class ImageFolder:
 
     def name(self, written: str) -> str:
         r"""One spelling for `a/b.png`, `./a/b.png`, `a\b.png` and the file's absolute path."""
+        if PLAIN_NAME.fullmatch(written):  # most are, and tables have millions
+            return written
         name = PureWindowsPath(normalize("NFC", written.strip())).as_posix()
         return min((name.removeprefix(prefix) for prefix in self._prefixes), key=len)
 
@@ -41,17 +65,32 @@ class ImageFolder:
             path /= part if os.path.lexists(path / part) else normalize("NFD", part)
         return path
 
-    def survey(self, names: Sequence[str]) -> tuple[str, list[list[int]]]:
-        """A fingerprint of the files, and each one's [width, height]. Refuses damaged ones."""
-        paths = [self.file(name) for name in names]
-        # `check_images` says what is wrong with a file that is not there.
-        fingerprint = digest([_is_file(path) and file_stamp(path) for path in paths])
+    def locate(self, written: str) -> Path:
+        return self.file(self.name(written))
 
-        def measure(folder: Path) -> None:
-            write_json(folder / "sizes.json", check_images(paths))
+    def inspect(self, names: Sequence[str]) -> list[ImageFacts]:
+        return inspect_images([*map(self.file, names)])
 
-        folder = cached_folder("image-sizes", fingerprint, measure)
-        return fingerprint, read_json(folder / "sizes.json")
+
+def inspect_images(paths: Sequence[Path]) -> list[ImageFacts]:
+    """Refuses missing and damaged files. A file is read once, whichever datasets name it."""
+    distinct, cache = [*dict.fromkeys(paths)], ItemCache("image-facts", 1)
+    # `check_images` says what is wrong with a file that is not there.
+    stamps = {path: digest(_is_file(path) and _stamp(path)) for path in distinct}
+    facts = dict(zip(distinct, cache.get(stamps.values()), strict=True))
+    if new := [path for path in distinct if facts[path] is None]:
+        sizes = check_images(new, among=len(distinct))
+        for path, size in zip(track(new, "Reading images"), sizes, strict=True):
+            key = hashlib.sha256(path.read_bytes()).hexdigest()[:32]
+            facts[path] = f"{size[0]} {size[1]} {key}".encode()
+        cache.put({stamps[path]: facts[path] or b"" for path in new})
+    words = ((facts[path] or b"").decode().split() for path in paths)
+    return [ImageFacts((int(width), int(height)), key) for width, height, key in words]
+
+
+def _stamp(path: Path) -> tuple[str, int, int]:
+    status = path.stat()  # not `file_stamp`, whose resolving of links is slow for many files
+    return str(path), status.st_size, status.st_mtime_ns
 
 
 def _is_file(path: Path) -> bool:

@@ -6,8 +6,9 @@ from typing import Any
 
 from vsa.data import Labels
 from vsa.errors import suggest
+from vsa.sheets import spelling
 from vsa.structures import Vocabulary
-from vsa_files.spelling import read_answer, spelling
+from vsa_files.spelling import read_answer
 
 logger = logging.getLogger(__name__)
 

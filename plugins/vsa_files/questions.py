@@ -10,10 +10,11 @@ from vsa.errors import UserError, suggest
 from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
 from vsa.modeling import Parser, build_parser
 from vsa.progress import track
+from vsa.sheets import spelling
 from vsa.structures import Program, Vocabulary, compile_program
 from vsa_files.images import ImageFolder
 from vsa_files.records import Record, read_records
-from vsa_files.spelling import read_answer, spelling, tidy
+from vsa_files.spelling import read_answer, tidy
 
 logger = logging.getLogger(__name__)
 

@@ -1,18 +1,13 @@
 """Reads a table of records from CSV, TSV, JSON or JSON Lines."""
 
-import csv
 import json
 from collections.abc import Iterator, Sequence
-from io import StringIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from vsa.errors import UserError
 from vsa.files import read_json, read_text
-from vsa_files.spelling import spelling
-
-DELIMITERS = ",;\t|"
-HEADER_WITHIN = 20  # lines; spreadsheets often have a title above the header
+from vsa.sheets import read_table, spelling
 
 
 class Record(NamedTuple):
@@ -61,40 +56,7 @@ def _record(number: int, place: str, entry: Any) -> Record:
 
 
 def _read_table(path: Path, required: Sequence[str]) -> Iterator[Record]:
-    lines = StringIO(read_text(path)).readlines()
-    start, delimiter, header = _find_header(path, lines, required)
-    for name in filter(None, header):
-        if header.count(name) > 1:
-            raise UserError(f"{path} has two columns named {name!r}. Rename one.")
-    width = max(column for column, name in enumerate(header, 1) if name)
-    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        number = start + rows.line_num + 1
-        place = f"{path}, line {number}"
-        try:
-            row = next(rows)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            raise UserError(f"{place}: {error}. Check its quotation marks.") from error
-        cells = [cell.strip() for cell in row]
-        if any(cells[width:]):
-            raise UserError(
-                f"{place} has more cells than the header. Put text that holds {delimiter!r} "
-                "in double quotes."
-            )
-        if any(cells) and [*map(spelling, cells)] != header:  # joined files repeat the header
-            yield Record(number, place, dict(zip(header, cells, strict=False)))
-
-
-def _find_header(
-    path: Path, lines: list[str], required: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    """The header's line number, its delimiter and its names."""
-    for number, line in enumerate(lines[:HEADER_WITHIN], 1):
-        for delimiter in DELIMITERS:
-            names = [spelling(cell).strip("\"' ") for cell in line.split(delimiter)]
-            if set(required) <= set(names):
-                [cells] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-                return number, delimiter, [*map(spelling, cells)]
-    raise UserError(f"{path} needs a header line with the columns {' and '.join(required)}.")
+    sheet = read_table(path, required)
+    for row, line in enumerate(sheet.lines):
+        fields = {name: cells[row] for name, cells in sheet.columns.items()}
+        yield Record(line, f"{path}, line {line}", fields)

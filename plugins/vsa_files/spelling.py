@@ -3,6 +3,7 @@
 import re
 from unicodedata import normalize
 
+from vsa.sheets import spelling
 from vsa.structures import Vocabulary, normalize_answer
 
 NUMBER_WORDS = re.findall(
@@ -15,10 +16,6 @@ NUMBER_WORDS = re.findall(
 def tidy(text: str) -> str:
     """Single spaces, and one form of each accented or full-width character."""
     return " ".join(normalize("NFKC", text).split())
-
-
-def spelling(word: object) -> str:
-    return tidy(str(word)).lower()
 
 
 def read_answer(value: object, vocabulary: Vocabulary) -> str | None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from vsa.config import read_yaml
 from vsa.errors import UserError, suggest
+from vsa.sheets import spelling
 from vsa.structures import Vocabulary
-from vsa_files.spelling import spelling
 
 WORD_LISTS = ("attributes", "concepts", "relations")
 SECTIONS = (*WORD_LISTS, "synonyms")

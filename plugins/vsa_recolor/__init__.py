@@ -24,3 +24,5 @@ def register_config(cfg: CfgNode) -> None:
 @hookimpl
 def register_components(registries: Registries) -> None:
     registries.losses.register("recolor", "vsa_recolor.loss:RecolorLoss")
+    for name in ("recolor", "gray", "invert"):
+        registries.interventions.register(name, f"vsa_recolor.interventions:{name.title()}")

@@ -11,22 +11,7 @@ from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.errors import UserError, suggest
 from vsa.plugins import registries
-
-DRAWS = 10  # random numbers for each mixing matrix
-GRAY_SHARE = 0.15
-REACH = 1.5  # weights may be negative, or a dark colour could never turn into a bright one
-
-
-def mixing_matrices(draws: Tensor) -> Tensor:
-    """(n, DRAWS) uniform numbers -> (n, 3, 3) random mixes of the colour channels.
-
-    Rows sum to 1, so greys stay as they are and the background does not betray the mix. Some
-    matrices have three equal rows and turn any colour grey, since grey is a colour too.
-    """
-    spread = REACH * (2 * draws[:, :9].unflatten(1, (3, 3)) - 1)
-    weights = spread - spread.mean(-1, keepdim=True) + 1 / 3
-    saturation = ((draws[:, 9, None, None] - GRAY_SHARE) * 4).clamp(0, 1)
-    return torch.lerp(weights[:, :1].expand_as(weights), weights, saturation)
+from vsa_recolor.interventions import DRAWS, Recolor
 
 
 class RecolorLoss(Loss):
@@ -60,8 +45,7 @@ class RecolorLoss(Loss):
         learner, objects, original = step.learner, step.batch.objects, step.scores.embeddings
         pixels = objects.inputs.float()  # (objects or images, 3, H, W)
         per_image = len(pixels) != len(objects.boxes)
-        matrices = mixing_matrices(objects.uniform("recolor", DRAWS, per_image))
-        recolored = (matrices @ pixels.flatten(2)).view_as(pixels).clamp_(0, 255)
+        recolored = Recolor()(pixels, objects.uniform("recolor", DRAWS, per_image))
         scores = learner.embed(replace(objects, inputs=recolored))
 
         # The counterfactual object: its own colour, and all else as seen in the other one.

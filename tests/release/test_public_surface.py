@@ -25,7 +25,7 @@ PACKAGES = [
     "structures",
     "testing",
 ]
-MODULES = ["cli", "distributed", "errors", "files", "limits", "progress"]
+MODULES = ["cli", "distributed", "errors", "files", "limits", "progress", "sheets"]
 PUBLIC = ["vsa", *(f"vsa.{name}" for name in PACKAGES + MODULES)]
 
 

@@ -76,6 +76,8 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.DATASETS.VAL = ()
     # Datasets to report on. Nothing is chosen on them.
     cfg.DATASETS.TEST = ()
+    # What reads a label table: a name in the label readers registry.
+    cfg.DATASETS.LABEL_READER = "files"
 
     cfg.DATALOADER = node()
     # Loader processes; 0 loads in the training process.

@@ -10,12 +10,16 @@ from vsa.data.datasets import (
     build_dataset,
 )
 from vsa.data.images import check_images, read_image
+from vsa.data.label_table import LabelTable, read_labels
 from vsa.data.questions import Question, QuestionTable
+from vsa.data.store import ItemCache
 
 __all__ = [
     "Dataset",
     "Feed",
     "ImageDataset",
+    "ItemCache",
+    "LabelTable",
     "Labels",
     "Question",
     "QuestionDataset",
@@ -29,4 +33,5 @@ __all__ = [
     "digest",
     "file_stamp",
     "read_image",
+    "read_labels",
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -70,6 +71,16 @@ class ImageDataset(Dataset):
 
     def image_name(self, index: int) -> str:
         return str(index)
+
+    def image_size(self, index: int) -> tuple[int, int]:
+        """The width and height. A dataset that knows them without decoding overrides this."""
+        height, width = self.image(index).shape[:2]
+        return width, height
+
+    def image_key(self, index: int) -> str:
+        """A hash of the image's content, under which all datasets share what is cached of it."""
+        pixels = self.image(index)
+        return hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).hexdigest()[:32]
 
     def boxes(self, index: int) -> np.ndarray | None:
         """(n, 4) float32 in pixels, or None if the dataset has no boxes."""

@@ -32,10 +32,11 @@ def upright_rgb(source: str | Path | Image.Image) -> np.ndarray:
         return np.array(image.convert("RGB"))
 
 
-def check_images(paths: Sequence[Path]) -> list[tuple[int, int]]:
+def check_images(paths: Sequence[Path], among: int = 0) -> list[tuple[int, int]]:
     """Refuses missing or cut-short files before long work, naming the first and their number.
 
-    Returns the (width, height) at which `read_image` will give each.
+    Returns the (width, height) at which `read_image` will give each. `among` counts the
+    dataset's images, if the others are known to be whole.
     """
     sizes, problems = [], []
     for path in track(paths, "Checking images"):
@@ -47,7 +48,9 @@ def check_images(paths: Sequence[Path]) -> list[tuple[int, int]]:
         except UserError as error:
             problems.append(error)
     if problems:
-        raise UserError(f"{problems[0]} {len(problems)} of {len(paths)} images are affected.")
+        raise UserError(
+            f"{problems[0]} {len(problems)} of {among or len(paths)} images are affected."
+        )
     return sizes
 
 

@@ -3,6 +3,7 @@
 from vsa.lazy import found_on_use
 from vsa.modeling.detection import Detector, TrainableDetector, build_detector
 from vsa.modeling.detector_model import DetectorModel
+from vsa.modeling.interventions import Intervention
 from vsa.modeling.model import Model, Stage, pick_device
 from vsa.modeling.parsing import Parser, build_parser
 from vsa.modeling.weights import load_model
@@ -10,6 +11,7 @@ from vsa.modeling.weights import load_model
 __all__ = [
     "Detector",
     "DetectorModel",
+    "Intervention",
     "Model",
     "Parser",
     "Stage",

@@ -80,6 +80,17 @@ class AnnotatedDetector(Detector):
         return [np.empty((0, 4), np.float32) if rows is None else rows for rows in boxes]
 
 
+class WholeImageDetector(Detector):
+    """Takes each image for one object, as a label table without boxes does."""
+
+    def detect(self, images: Sequence[np.ndarray]) -> list[Detections]:
+        boxes = (np.array([[0, 0, *image.shape[1::-1]]], np.float32) for image in images)
+        return [Detections(box, np.zeros(1, np.int64), np.ones(1, np.float32)) for box in boxes]
+
+    def locate(self, dataset: ImageDataset) -> Sequence[np.ndarray]:
+        return [np.array([[0, 0, *dataset.image_size(i)]], np.float32) for i in range(len(dataset))]
+
+
 class TrainableDetector(Detector, nn.Module):
     """A detector that `MODEL.META_ARCHITECTURE detector` can train."""
 

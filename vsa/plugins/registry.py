@@ -65,6 +65,8 @@ class Registries:
         self.operations = Registry("operation", self)  # vsa.structures.operation
         self.models = Registry("model", self)  # vsa.modeling.Model
         self.evaluators = Registry("evaluator", self)  # vsa.evaluation.Evaluator
+        self.interventions = Registry("intervention", self)  # vsa.modeling.Intervention
+        self.label_readers = Registry("label reader", self)  # (cfg) -> vsa.data.LabelTable
 
     def by_kind(self) -> dict[str, Registry]:
         return {kind: value for kind, value in vars(self).items() if isinstance(value, Registry)}

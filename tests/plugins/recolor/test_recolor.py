@@ -5,7 +5,7 @@ import torch
 
 from support import learner_and_batch, tiny_cfg
 from vsa import UserError, engine
-from vsa_recolor.loss import DRAWS, mixing_matrices
+from vsa_recolor.interventions import DRAWS, mixing_matrices
 
 
 def test_mixing_keeps_greys_and_can_turn_red_into_any_hue_or_grey():

@@ -1,0 +1,1 @@
+"""Label tables: reading them from users' files, and the datasets `labels_*`."""
