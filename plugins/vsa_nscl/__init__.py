@@ -27,7 +27,7 @@ def register_config(cfg: CfgNode) -> None:
     cfg.NSCL.CROP_CNN.MIRROR = True
 
     cfg.NSCL.BACKBONE = type(cfg)()
-    # The timm ResNet of `resnet_roi` and `frozen_roi`.
+    # The convolutional timm model of `resnet_roi` and `frozen_roi`.
     cfg.NSCL.BACKBONE.NAME = "resnet18.a1_in1k"
     # Starts from ImageNet weights, downloaded on first use.
     cfg.NSCL.BACKBONE.PRETRAINED = True

@@ -1,13 +1,13 @@
-"""The first three stages of a timm ResNet, and images as it takes them."""
+"""Three stages of a convolutional timm model, and images as it takes them."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import timm
 import torch
 from PIL import Image
-from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from timm.models import FeatureListNet
 from torch import Tensor
 
@@ -17,8 +17,16 @@ from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.structures import to_device
 
-STRIDES = (4, 8, 16)
-IMAGENET_STATISTICS = torch.tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD])[..., None, None]
+STAGES = (1, 2, 3)  # in timm's numbering; a ResNet has these at strides 4, 8 and 16
+
+
+class Layout(NamedTuple):
+    """What a backbone takes, and what it gives at each of `STAGES`."""
+
+    mean: tuple[float, ...]
+    std: tuple[float, ...]
+    strides: tuple[int, ...]
+    channels: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ class Backbone:
         keys = cfg.NSCL.BACKBONE
         require(timm.is_model(keys.NAME), "NSCL.BACKBONE.NAME", "a timm model, such as resnet18")
         require(keys.SHORT_SIDE >= 32, "NSCL.BACKBONE.SHORT_SIDE", "at least 32")
+        _read_layout(keys.NAME, keys.SHORT_SIDE)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
@@ -40,13 +49,17 @@ class Backbone:
         return cls(keys.NAME, keys.PRETRAINED or bool(keys.WEIGHTS), keys.WEIGHTS, keys.SHORT_SIDE)
 
     @property
+    def layout(self) -> Layout:
+        return _read_layout(self.name, self.short_side)
+
+    @property
     def cache_key(self) -> list[object]:
         file = local_path(self.weights)
         stamp = file_stamp(file) if file.is_file() else self.weights
-        return [self.name, self.pretrained, stamp, self.short_side]
+        return [self.name, self.pretrained, stamp, self.short_side, self.layout]
 
     def build(self, load: bool) -> FeatureListNet:
-        """A network that gives one map for each of `STRIDES`; with `load`, pretrained if asked."""
+        """A network that gives one map for each of `STAGES`; with `load`, pretrained if asked."""
         source = {"file": str(local_path(self.weights))} if self.weights else None
         try:
             network: Any = timm.create_model(
@@ -54,7 +67,7 @@ class Backbone:
                 pretrained=load and self.pretrained,
                 pretrained_cfg_overlay=source,
                 features_only=True,
-                out_indices=(1, 2, 3),
+                out_indices=STAGES,
             )
         except Exception as error:  # the hub, the file reader and timm each have their own kinds
             raise UserError(
@@ -71,8 +84,35 @@ class Backbone:
         resized = Image.fromarray(image).resize(size, Image.Resampling.BILINEAR)
         return np.array(resized).transpose(2, 0, 1)
 
+    def normalize(self, images: Tensor) -> Tensor:
+        """(B, 3, H, W) in 0..255 -> as this model was pretrained to take them."""
+        statistics = torch.tensor([self.layout.mean, self.layout.std])[..., None, None]
+        mean, std = to_device(statistics, images.device)
+        return ((images / 255 - mean) / std).contiguous(memory_format=torch.channels_last)
 
-def normalize_pixels(images: Tensor) -> Tensor:
-    """(B, 3, H, W) in 0..255 -> as ImageNet models take them."""
-    mean, std = to_device(IMAGENET_STATISTICS, images.device)
-    return ((images / 255 - mean) / std).contiguous(memory_format=torch.channels_last)
+
+@cache
+def _read_layout(name: str, short_side: int) -> Layout:
+    """The layout that timm states, once a trial image has shown that boxes can be pooled by it."""
+    size = np.array([short_side, short_side * 3 // 2 + 1])  # images come in any proportions
+    refusal = (
+        f"NSCL.BACKBONE.NAME {name} cannot be used: it must take images of any size, and give "
+        "maps that cover them. A convolutional model such as resnet18 or convnext_atto does."
+    )
+    try:
+        with torch.random.fork_rng(devices=[]), torch.device("cpu"), torch.no_grad():
+            network: Any = timm.create_model(name, features_only=True, out_indices=STAGES)
+            maps = network.eval()(torch.zeros(1, 3, *size))
+    except Exception as error:  # each family of models fails in its own way
+        raise UserError(f"{refusal} timm says: {error}") from error
+    stages, pretraining = network.feature_info, network.pretrained_cfg
+    layout = Layout(
+        *map(
+            tuple, (pretraining["mean"], pretraining["std"], stages.reduction(), stages.channels())
+        )
+    )
+    for level, stride, channels in zip(maps, layout.strides, layout.channels, strict=True):
+        is_map = level.ndim == 4 and level.shape[1] == channels
+        if not is_map or np.abs(size / stride - level.shape[2:]).max() >= 1:
+            raise UserError(refusal)
+    return layout

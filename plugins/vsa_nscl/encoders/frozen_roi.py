@@ -11,7 +11,7 @@ from torchvision.ops import roi_align
 from vsa.concepts import Encoder, Preparer
 from vsa.config import CfgNode, require
 from vsa.structures import Features, ObjectBatch, jitter_boxes
-from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
+from vsa_nscl.encoders.backbone import Backbone
 from vsa_nscl.encoders.geometry import OBJECT_DIM, PAIR_DIM, GeometryHead, training_boxes
 
 GRID = 4  # cells along each side of a box
@@ -36,7 +36,7 @@ class RoiFeatures(Preparer):
     @torch.no_grad()
     def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
         pixels = torch.from_numpy(self.backbone.resize(image))
-        maps = _network(self.backbone)(normalize_pixels(pixels[None]))
+        maps = _network(self.backbone)(self.backbone.normalize(pixels[None]))
         rng = np.random.default_rng(boxes.view(np.uint32).ravel())
         shifts = rng.uniform(-self.jitter, self.jitter, (len(boxes), self.views, 4))
         shifts[:, 0] = 0
@@ -44,7 +44,7 @@ class RoiFeatures(Preparer):
         regions = [torch.from_numpy(views * pixels.shape[1] / image.shape[0]).float()]
         pooled = [
             roi_align(level, regions, GRID, 1 / stride, sampling_ratio=2, aligned=True)
-            for level, stride in zip(maps, STRIDES, strict=True)
+            for level, stride in zip(maps, self.backbone.layout.strides, strict=True)
         ]
         cells = torch.cat(pooled, dim=1).flatten(2).transpose(1, 2)
         return cells.unflatten(0, (len(boxes), self.views)).half().numpy()
@@ -58,11 +58,9 @@ class FrozenRoi(Encoder):
     def __init__(self, backbone: Backbone, views: int, jitter: float) -> None:
         super().__init__()
         self.preparer, self.jitter = RoiFeatures(backbone, views, jitter), jitter
-        with torch.device("meta"):
-            channels = sum(backbone.build(load=False).feature_info.channels())
         # A plain 1x1 convolution. With BatchNorm and a ReLU, the head learns to read shape from
         # colour far more readily.
-        self.reduce = nn.Linear(channels, REDUCED_CHANNELS)
+        self.reduce = nn.Linear(sum(backbone.layout.channels), REDUCED_CHANNELS)
         self.head = GeometryHead(GRID * GRID * REDUCED_CHANNELS)
 
     @classmethod

@@ -10,7 +10,7 @@ from torch.nn.functional import adaptive_avg_pool2d, normalize
 from vsa.concepts import Encoder, Preparer
 from vsa.config import CfgNode
 from vsa.structures import Features, ObjectBatch, to_device
-from vsa_nscl.encoders.backbone import STRIDES, Backbone, normalize_pixels
+from vsa_nscl.encoders.backbone import Backbone
 from vsa_nscl.encoders.geometry import training_boxes
 from vsa_nscl.encoders.regions import GRID, coverage, pool
 
@@ -43,7 +43,7 @@ class ResnetRoi(Encoder):
         super().__init__()
         self.backbone, self.jitter, self.preparer = backbone, jitter, WholeImages(backbone)
         self.resnet = backbone.build(load=False)
-        channels = self.resnet.feature_info.channels()[len(STRIDES) - 1]
+        channels = backbone.layout.channels[-1]
         self.context = nn.Conv2d(channels, DIM, 1)
         self.object_fuse = nn.Linear(channels + DIM, DIM)
         self.object_output = nn.Linear(GRID * GRID * DIM, DIM)
@@ -66,7 +66,7 @@ class ResnetRoi(Encoder):
 
     def forward(self, objects: ObjectBatch) -> Features:
         boxes = training_boxes(objects, self.jitter) if self.training else objects.boxes
-        maps = self.resnet(normalize_pixels(objects.inputs))[-1]
+        maps = self.resnet(self.backbone.normalize(objects.inputs))[-1]
         cells = self._object_cells(maps, objects.images, boxes)
         features = normalize(self.object_output(cells.relu().flatten(1)), dim=-1)
         return Features(objects.pad(features), self._pairs(maps, objects, boxes, cells))

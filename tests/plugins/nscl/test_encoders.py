@@ -9,6 +9,8 @@ from vsa import engine
 from vsa.cli import main
 from vsa.plugins import registries
 from vsa.structures import ObjectBatch
+from vsa_nscl.encoders import frozen_roi
+from vsa_nscl.encoders.backbone import Backbone
 from vsa_nscl.encoders.crop_cnn import CropCnn
 from vsa_nscl.encoders.regions import coverage, pool
 
@@ -38,6 +40,39 @@ def test_features_do_not_depend_on_the_other_images_of_a_batch(name):
     torch.testing.assert_close(together.pairs[2, :2, :2], alone.pairs[0], atol=1e-4, rtol=0)
     assert not torch.allclose(alone.pairs[0, 0, 1], alone.pairs[0, 1, 0])
     assert nothing.objects.tolist() == [[[0] * encoder.object_dim]]
+
+
+@pytest.mark.parametrize("name", ["resnet18", "convnext_atto"])
+def test_frozen_features_are_pooled_where_the_box_is(name, monkeypatch):
+    backbone = Backbone(name, pretrained=False, weights="", short_side=128)
+    network = backbone.build(load=False).eval()
+
+    def places(pixels):
+        """Maps of the real sizes, in which each cell holds the x of its centre in the image."""
+        maps = network(pixels)
+        centres = [(torch.arange(m.shape[3]) + 0.5) * 192 / m.shape[3] for m in maps]
+        return [x.expand_as(m[:, :1]) for x, m in zip(centres, maps, strict=True)]
+
+    monkeypatch.setattr(frozen_roi, "_network", lambda _: places)
+    box = np.array([[100, 60, 164, 100]], np.float32)
+    cells = frozen_roi.RoiFeatures(backbone, 1, 0)(np.zeros((128, 192, 3), np.uint8), box)
+    assert cells[0, 0, :4].T.tolist() == [[108, 124, 140, 156]] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "red"), [("resnet18", (1 - 0.485) / 0.229), ("tf_mobilenetv3_small_075", 1)]
+)
+def test_pixels_are_scaled_as_the_backbone_was_trained(name, red):
+    white = Backbone(name, False, "", 32).normalize(torch.full((1, 3, 1, 1), 255))
+    assert white[0, 0].item() == pytest.approx(red)
+
+
+@pytest.mark.parametrize("encoder", ["frozen_roi", "resnet_roi"])
+@pytest.mark.parametrize("name", ["test_vit", "test_mambaout"])  # of one size; channels last
+def test_a_backbone_without_maps_to_pool_is_refused_by_name(encoder, name):
+    cfg = vsa.get_cfg(None, ["NSCL.BACKBONE.NAME", name, "NSCL.BACKBONE.SHORT_SIDE", 64])
+    with pytest.raises(vsa.UserError, match=f"NSCL.BACKBONE.NAME {name} cannot be used"):
+        registries(cfg).encoders.get(encoder).check_config(cfg)
 
 
 def test_a_crop_is_the_jittered_box_with_its_margin():
