@@ -27,6 +27,7 @@ def register_components(registries: Registries) -> None:
     registries.models.register("symbol_cnn", f"{recognizers}:SymbolCNN")
     registries.models.register("isolated_symbol_cnn", f"{recognizers}:IsolatedSymbolCNN")
     registries.detectors.register("yolo_v1", "vsa_correctness.modeling.yolo:YoloV1")
+    registries.detectors.register("dense_yolo_v1", "vsa_correctness.modeling.yolo:DenseYoloV1")
     registries.evaluators.register("recognition", "vsa_correctness.evaluation:RecognitionEvaluator")
 
 

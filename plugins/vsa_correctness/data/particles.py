@@ -68,5 +68,7 @@ def draw_track(track: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     image = rng.integers(BACKGROUND_NOISE, size=shape, dtype=np.uint8)
     rows, columns = np.arange(shape[0])[:, None] + 0.5, np.arange(shape[1]) + 0.5
     for (x, y), colour in zip(image_centres(track), cycle(COLOURS.values())):
-        image[(columns - x) ** 2 + (rows - y) ** 2 <= RADIUS**2] = colour
+        down, across = (slice(max(int(at - RADIUS), 0), int(at + RADIUS) + 1) for at in (y, x))
+        inside = (columns[across] - x) ** 2 + (rows[down] - y) ** 2 <= RADIUS**2
+        image[down, across][inside] = colour
     return image

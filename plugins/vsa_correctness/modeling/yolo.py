@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Self
 
@@ -23,16 +24,13 @@ from vsa_correctness.modeling.yolo_loss import (
 )
 
 CONTEXT_CHANNELS = 8  # what each cell gives to the dense layers, and gets back
+EMPTY_CELL = (0, 0, 1, 1, -2)  # where outputs start: a box of one cell, with a low confidence
 LOWEST_SCORE = 0.002
 NMS_IOU = 0.5
 
 
-class YoloV1(TrainableDetector):
-    """Convolutions down to the grid, then dense layers through which each cell sees all others.
-
-    A cell's own features also skip the dense layers. Without that, each cell would have to learn
-    every class by itself.
-    """
+class GridDetector(TrainableDetector):
+    """Convolutions down to the grid, then a head that gives each cell a box and a class."""
 
     def __init__(
         self, trunk: Trunk, dense: int, image_size: tuple[int, int], grayscale: bool, classes: int
@@ -40,22 +38,16 @@ class YoloV1(TrainableDetector):
         super().__init__()
         self.image_size, self.mode = image_size, "L" if grayscale else "RGB"
         self.grid = image_size[0] // trunk.stride, image_size[1] // trunk.stride
-        width, flat = trunk.channels[-1], CONTEXT_CHANNELS * self.grid[0] * self.grid[1]
         self.trunk = trunk.build(Image.getmodebands(self.mode))
-        self.context = nn.Sequential(
-            nn.Linear(width, CONTEXT_CHANNELS),
-            nn.Flatten(),
-            nn.Linear(flat, dense),
-            nn.LeakyReLU(0.1),
-            nn.Linear(dense, flat),
-            nn.Unflatten(1, (*self.grid, CONTEXT_CHANNELS)),
-        )
-        output = nn.Linear(width, 5 + classes)
-        self.head = nn.Sequential(
-            nn.Linear(width + CONTEXT_CHANNELS, width), nn.LeakyReLU(0.1), output
-        )
-        with torch.no_grad():  # start from boxes of one cell, in cells that are probably empty
-            output.bias[:5] = torch.tensor([0, 0, 1, 1, -2])
+        self.build_head(trunk.channels[-1], dense, len(EMPTY_CELL) + classes)
+
+    @abstractmethod
+    def build_head(self, width: int, dense: int, outputs: int) -> None:
+        """Adds the layers that `read_cells` uses."""
+
+    @abstractmethod
+    def read_cells(self, cells: Tensor) -> Tensor:
+        """(B, rows, columns, width) -> (B, rows, columns, outputs)."""
 
     @classmethod
     def untrained(cls, cfg: CfgNode, class_names: Sequence[str]) -> Self:
@@ -76,7 +68,7 @@ class YoloV1(TrainableDetector):
         pixels = torch.from_numpy(np.stack([np.atleast_3d(np.asarray(one)) for one in resized]))
         pixels = pixels.to(next(self.parameters()).device) / 255
         cells = self.trunk(channels_first(pixels)).permute(0, 2, 3, 1)
-        raw = self.head(torch.cat([cells, self.context(cells)], dim=-1)).float()
+        raw = self.read_cells(cells).float()
         return GridPrediction(
             raw[..., :2].sigmoid(), raw[..., 2:4], raw[..., 4].sigmoid(), raw[..., 5:].softmax(-1)
         )
@@ -110,3 +102,48 @@ class YoloV1(TrainableDetector):
         """(4,) what a box in cells is multiplied by to be in the pixels of `image`."""
         height, width = np.divide(image.shape[:2], self.grid)
         return np.array([width, height, width, height], np.float32)
+
+
+class DenseYoloV1(GridDetector):
+    """YOLOv1's own head: a dense layer predicts the whole grid, so every cell sees all others."""
+
+    def build_head(self, width: int, dense: int, outputs: int) -> None:
+        cells = self.grid[0] * self.grid[1]
+        output = nn.Linear(dense, cells * outputs)
+        self.head = nn.Sequential(
+            nn.Linear(width, CONTEXT_CHANNELS),
+            nn.Flatten(),
+            nn.Linear(cells * CONTEXT_CHANNELS, dense),
+            nn.LeakyReLU(0.1),
+            output,
+            nn.Unflatten(1, (*self.grid, outputs)),
+        )
+        with torch.no_grad():
+            output.bias.view(cells, outputs)[:, : len(EMPTY_CELL)] = torch.tensor(EMPTY_CELL)
+
+    def read_cells(self, cells: Tensor) -> Tensor:
+        return self.head(cells)
+
+
+class YoloV1(GridDetector):
+    """A cell's own features skip the dense layers, so it need not lean on the rest of the image."""
+
+    def build_head(self, width: int, dense: int, outputs: int) -> None:
+        flat = CONTEXT_CHANNELS * self.grid[0] * self.grid[1]
+        self.context = nn.Sequential(
+            nn.Linear(width, CONTEXT_CHANNELS),
+            nn.Flatten(),
+            nn.Linear(flat, dense),
+            nn.LeakyReLU(0.1),
+            nn.Linear(dense, flat),
+            nn.Unflatten(1, (*self.grid, CONTEXT_CHANNELS)),
+        )
+        output = nn.Linear(width, outputs)
+        self.head = nn.Sequential(
+            nn.Linear(width + CONTEXT_CHANNELS, width), nn.LeakyReLU(0.1), output
+        )
+        with torch.no_grad():
+            output.bias[: len(EMPTY_CELL)] = torch.tensor(EMPTY_CELL)
+
+    def read_cells(self, cells: Tensor) -> Tensor:
+        return self.head(torch.cat([cells, self.context(cells)], dim=-1))

@@ -5,7 +5,7 @@ import torch
 from vsa import UserError
 from vsa.modeling import load_model
 from vsa.structures import Detections, match_boxes
-from vsa_correctness.modeling.yolo import YoloV1
+from vsa_correctness.modeling.yolo import DenseYoloV1, YoloV1
 from vsa_correctness.modeling.yolo_loss import GridPrediction, encode_targets, yolo_loss
 
 
@@ -36,6 +36,16 @@ def test_an_image_without_objects_has_only_the_no_object_loss(configure):
     losses = yolo.losses([np.zeros((50, 150, 3), np.uint8)], [nothing])
     assert losses.pop("no_object") > 0
     assert all(loss == 0 for loss in losses.values())
+
+
+@pytest.mark.parametrize(("kind", "sees"), [(YoloV1, True), (DenseYoloV1, False)])
+def test_a_cell_of_the_dense_head_sees_nothing_but_the_dense_layer(configure, kind, sees):
+    yolo = kind.untrained(configure("particles_dense_yolo"), ["yellow", "red"]).eval()
+    (dense,) = (layer for layer in yolo.modules() if getattr(layer, "out_features", 0) == 512)
+    images = list(np.random.default_rng(0).integers(256, size=(2, 50, 150, 3), dtype=np.uint8))
+    assert not torch.allclose(*yolo(images).confidence)
+    torch.nn.init.zeros_(dense.weight)
+    assert torch.allclose(*yolo(images).confidence) != sees
 
 
 @pytest.mark.parametrize("stretch", [1, 2])
