@@ -19,6 +19,8 @@ VARIANTS:
   abs_cc_sl: {}
   abs_cc_sl_literal:
     AT_TEST: {SHORTCUT.CHOOSE_STRENGTH: false, SHORTCUT.SPACE: probability}
+  abs_cc_temperature:
+    AT_TEST: {SHORTCUT.SPACE: temperature}
   abs_cc_sl_from_predictions:
     SHORTCUT.FIT: predictions
 TESTS:

@@ -20,7 +20,8 @@ def register_config(cfg: CfgNode) -> None:
     cfg.SHORTCUT.FIT = "answers"
     # Width of h's hidden layer.
     cfg.SHORTCUT.HIDDEN_DIM = 64
-    # Where p(target | source) is subtracted: `probability` or `log`. Needs no retraining.
+    # Where p(target | source) is subtracted: `probability` or `log`. `temperature` is a control
+    # that subtracts nothing and only softens the target's scores. Needs no retraining.
     cfg.SHORTCUT.SPACE = "log"
     # In log space, p(target | source) counts as at least this. Needs no retraining.
     cfg.SHORTCUT.FLOOR = 0.01

@@ -23,5 +23,17 @@ def in_log_space(log_p: Tensor, shortcut: Tensor, strength: float, floor: float)
     return log_p - strength * shortcut.clamp(min=math.log(floor))
 
 
+def soften(log_p: Tensor, shortcut: Tensor, strength: float, floor: float) -> Tensor:
+    """p ** (1 - strength), whatever the shortcut says.
+
+    A control: what this gains comes from being less sure, and not from knowing the bias.
+    """
+    return log_p * max(1 - strength, 0)
+
+
 Correction = Callable[[Tensor, Tensor, float, float], Tensor]
-CORRECTIONS: dict[str, Correction] = {"probability": in_probability_space, "log": in_log_space}
+CORRECTIONS: dict[str, Correction] = {
+    "probability": in_probability_space,
+    "log": in_log_space,
+    "temperature": soften,
+}

@@ -7,10 +7,14 @@ from vsa.report import Run, Section, Table, heat_map
 
 def shortcut_section(run: Run) -> Section:
     learned = run.results["shortcut"]
+    use = (
+        "nothing is subtracted in this control, which only softens each object's scores"
+        if learned["space"] == "temperature"
+        else f"this is subtracted from each object's scores, here in {learned['space']} space"
+    )
     text = (
         "What one superordinate alone says about another (Eq. 9). Equal columns mean that it says "
-        "nothing. At test time this is subtracted from each object's scores, here in "
-        f"{learned['space']} space with strength {learned['strength']:g}."
+        f"nothing. At test time {use} with strength {learned['strength']:g}."
     )
     return Section("Learned shortcut", [text, *map(_table, learned["pairs"])])
 

@@ -37,6 +37,7 @@ def test_equation_9():
     [
         ("probability", np.array([0.5, 0.4, 0.1]) - 0.25 * SHAPE_GIVEN_RED),
         ("log", np.array([0.5, 0.4, 0.1]) / SHAPE_GIVEN_RED.clip(0.01) ** 0.25),
+        ("temperature", np.array([0.5, 0.4, 0.1]) ** 0.75),
     ],
 )
 def test_the_correction_changes_the_target_only_and_only_at_test_time(kind, shapes):
