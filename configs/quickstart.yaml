@@ -9,7 +9,8 @@ MODEL:
 DATASETS:
   TRAIN: [rendered_trainA]
   VAL: [rendered_devA]
-  TEST: [rendered_valA, rendered_valB]
+  # An exact box gives its object's shape away, so B is tested with rough boxes too.
+  TEST: [rendered_valA, rendered_valB, rendered_valB_jittered]
 SOLVER:
   MAX_ITER: 1000
   IMS_PER_BATCH: 12

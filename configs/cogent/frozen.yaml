@@ -5,6 +5,8 @@ MODEL:
   ENCODER: frozen_roi
   SCORERS: [nscl, superordinate, quasi_center, shortcut]
   LOSSES: [answer, hierarchy]
+DATASETS:
+  TEST: [rendered_valA, rendered_valB]
 SHORTCUT:
   PAIRS: [[color, shape]]
 SOLVER:

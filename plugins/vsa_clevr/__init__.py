@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from vsa.plugins import hookimpl
 from vsa_clevr import command
-from vsa_clevr.splits import OFFICIAL, RENDERED
+from vsa_clevr.splits import JITTERED, OFFICIAL, RENDERED
 
 if TYPE_CHECKING:
     from vsa.config import CfgNode
@@ -43,6 +43,8 @@ def register_components(registries: Registries) -> None:
         registries.datasets.register(name, "vsa_clevr.dataset:load_official")
     for name in RENDERED:
         registries.datasets.register(name, "vsa_clevr.dataset:load_rendered")
+    for name in JITTERED:
+        registries.datasets.register(name, "vsa_clevr.dataset:load_jittered")
 
 
 @hookimpl

@@ -14,12 +14,15 @@ from vsa.config import CfgNode
 from vsa.data import Labels, QuestionDataset, QuestionTable, cached_folder, read_image
 from vsa.errors import UserError
 from vsa.files import local_path
+from vsa.structures import jitter_boxes
 from vsa_clevr.layout import SplitFiles
 from vsa_clevr.reader import SplitReader
 from vsa_clevr.recipe import Recipe
-from vsa_clevr.splits import RENDERED
+from vsa_clevr.splits import JITTERED, RENDERED
 
 logger = logging.getLogger(__name__)
+
+JITTER = 0.1  # the most that an edge of a jittered box moves, as a share of the box's side
 
 
 @contextmanager
@@ -94,6 +97,19 @@ class RenderedDataset(ClevrDataset):
         return f"{self.name}_{index:06d}"
 
 
+class JitteredDataset(RenderedDataset):
+    """With rough boxes, since the outline of an exact one gives its object's shape away."""
+
+    def boxes(self, index: int) -> np.ndarray | None:
+        exact = super().boxes(index)
+        assert exact is not None
+        shifts = np.random.default_rng(index).uniform(-JITTER, JITTER, exact.shape)
+        return jitter_boxes(exact, shifts).astype(np.float32)
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"box_source": f"stored, then jittered by up to {JITTER:.0%}"}
+
+
 def load_official(cfg: CfgNode, name: str) -> ClevrDataset:
     if not cfg.CLEVR.ROOT:
         raise UserError(f"{name} is read from disk. Set CLEVR.ROOT to the release's folder.")
@@ -101,6 +117,14 @@ def load_official(cfg: CfgNode, name: str) -> ClevrDataset:
 
 
 def load_rendered(cfg: CfgNode, name: str) -> ClevrDataset:
+    return RenderedDataset(_rendered_files(cfg, name))
+
+
+def load_jittered(cfg: CfgNode, name: str) -> ClevrDataset:
+    return JitteredDataset(_rendered_files(cfg, JITTERED[name]))
+
+
+def _rendered_files(cfg: CfgNode, name: str) -> SplitFiles:
     recipe, official = Recipe.from_config(cfg, name), RENDERED[name].stands_for
 
     def generate(folder: Path) -> None:
@@ -108,6 +132,4 @@ def load_rendered(cfg: CfgNode, name: str) -> ClevrDataset:
 
         write_split(recipe, SplitFiles.official(folder, official))
 
-    return RenderedDataset(
-        SplitFiles.official(cached_folder(name, asdict(recipe), generate), official)
-    )
+    return SplitFiles.official(cached_folder(name, asdict(recipe), generate), official)

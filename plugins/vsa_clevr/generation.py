@@ -19,9 +19,9 @@ from vsa.progress import track
 from vsa_clevr.layout import SplitFiles
 from vsa_clevr.questions import generate_questions
 from vsa_clevr.recipe import Recipe
-from vsa_clevr.rendering import COLORS, SHIFTED_COLORS, sample_lamps
+from vsa_clevr.rendering import sample_lamps, shifted_palette
 from vsa_clevr.sampling import CONDITIONS, sample_scene
-from vsa_clevr.splits import RENDERED
+from vsa_clevr.splits import RENDERED, Rendered
 
 Record = dict[str, Any]
 
@@ -52,22 +52,29 @@ def write_split(recipe: Recipe, files: SplitFiles, workers: int | None = None) -
 def _make_scene(recipe: Recipe, files: SplitFiles, index: int) -> tuple[Record, list[Record]]:
     """Saves one image, and returns its scene and questions."""
     split = RENDERED[recipe.name]
-    rng = np.random.default_rng([recipe.seed, zlib.crc32(recipe.name.encode()), index])
-    # Lesson 1 needs small scenes, so a training split has more of them than CLEVR does.
-    fewest, most = ((3, 5), (6, 10))[index % 2] if split.role == "train" else (3, 10)
+    stream = zlib.crc32((split.scenes_of or recipe.name).encode())
+    rng = np.random.default_rng([recipe.seed, stream, index])
+    fewest, most = _object_counts(split, index)
     scene, stage = sample_scene(
         rng,
         int(rng.integers(fewest, most + 1)),
         CONDITIONS[split.condition],
         (recipe.image_width, recipe.image_width * 2 // 3),
-        SHIFTED_COLORS if split.perturbed else COLORS,
+        shifted_palette(split.color_shift),
     )
     name = files.image_name(index)
     Image.fromarray(stage.render(sample_lamps(rng))).save(files.images / name, **PNG_OPTIONS)
-    without = ("color",) if split.perturbed else ()
+    without = ("color",) if split.color_shift else ()
     questions = generate_questions(scene, recipe.questions_per_scene, rng, without=without)
     shared = {"split": files.split, "image_index": index, "image_filename": name}
     return shared | scene, [shared | question for question in questions]
+
+
+def _object_counts(split: Rendered, index: int) -> tuple[int, int]:
+    if split.crowded:
+        return 9, 10
+    # Lesson 1 needs small scenes, so a training split has more of them than CLEVR does.
+    return ((3, 5), (6, 10))[index % 2] if split.role == "train" else (3, 10)
 
 
 @contextmanager

@@ -47,6 +47,14 @@ LAMP_JITTER = 1.0
 BOUND = {"sphere": 1.0, "cube": 3**0.5, "cylinder": 2**0.5}
 
 
+def shifted_palette(times: int) -> Palette:
+    """`COLORS`, each moved `times` as far as in `SHIFTED_COLORS`, but not out of 0..255."""
+    return {
+        name: tuple(np.clip(color + times * np.subtract(SHIFTED_COLORS[name], color), 0, 255))
+        for name, color in COLORS.items()
+    }
+
+
 def sample_lamps(rng: np.random.Generator) -> np.ndarray:
     """The three lamps, each moved at random and aimed at the origin."""
     lamps = np.zeros(len(LAMPS), LAMP)

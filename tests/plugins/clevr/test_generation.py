@@ -11,6 +11,7 @@ from vsa.data import build_dataset, cache_root
 from vsa_clevr import generation
 from vsa_clevr.layout import SplitFiles
 from vsa_clevr.recipe import Recipe
+from vsa_clevr.rendering import SHIFTED_COLORS, shifted_palette
 
 SETTINGS = {"TRAIN_SCENES": 6, "DEV_SCENES": 3, "TEST_SCENES": 3, "IMAGE_WIDTH": 96}
 TINY = [part for key, value in SETTINGS.items() for part in (f"CLEVR.RENDERED.{key}", str(value))]
@@ -52,6 +53,29 @@ def test_perturb_asks_nothing_about_colour():
     dataset = rendered("rendered_perturb", "CLEVR.RENDERED.TEST_QUESTIONS", "40")
     assert dataset.vocabulary.attributes == ("material", "shape", "size")
     assert not set(dataset.vocabulary.concepts) & set(dataset.labels().hierarchy["color"])
+
+
+def test_a_stronger_shift_changes_only_the_colours():
+    mild, strong = rendered("rendered_perturb"), rendered("rendered_perturb_x3")
+    assert shifted_palette(1) == SHIFTED_COLORS
+    assert shifted_palette(3)["red"] == (255, 35 + 3 * 27, 35 + 3 * 27)
+    assert np.array_equal(mild.boxes(0), strong.boxes(0))
+    assert [*map(mild.questions.text, range(30))] == [*map(strong.questions.text, range(30))]
+    assert not np.array_equal(mild.image(0), strong.image(0))
+
+
+def test_a_jittered_set_moves_each_edge_by_up_to_a_tenth():
+    exact, rough = rendered("rendered_valB"), rendered("rendered_valB_jittered")
+    before, after = (np.vstack([*map(dataset.boxes, range(3))]) for dataset in (exact, rough))
+    moves = np.abs(after - before) / np.tile(before[:, 2:] - before[:, :2], 2)
+    assert 0.08 < moves.max() <= 0.1
+    assert np.array_equal(rough.boxes(0), rough.boxes(0))
+    assert np.array_equal(exact.image(0), rough.image(0))
+
+
+def test_crowded_scenes_are_full():
+    dataset = rendered("rendered_crowded")
+    assert {len(dataset.boxes(index)) for index in range(6)} == {9, 10}
 
 
 def test_an_interrupted_split_is_never_used(monkeypatch):

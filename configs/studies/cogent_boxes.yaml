@@ -1,0 +1,33 @@
+# Train detection/small_cogent.yaml first: it is the detector of the `_detected` variants.
+TITLE: The baseline, the paper's method and ours on one encoder, by where the test boxes come from
+OUTPUT_DIR: output/studies/cogent_boxes
+RUNS_DIR: output/studies/runs
+CONFIG: ../quickstart.yaml
+SEEDS: [0, 1, 2]
+TEST_SETS: [rendered_valA, rendered_valB, rendered_valA_jittered, rendered_valB_jittered]
+METRICS: [accuracy, audit.by_attribute.shape]
+VARIANTS:
+  # These settings are those of cogent_crop.yaml, whose runs are reused.
+  baseline: &baseline
+    MODEL.SCORERS: [nscl]
+    MODEL.LOSSES: [answer, hierarchy]
+    SHORTCUT.PAIRS: [[color, shape], [color, material]]
+  paper: &paper
+    <<: *baseline
+    MODEL.SCORERS: [nscl, superordinate, quasi_center, shortcut]
+  ours: {}
+  ours_detected: &detected
+    AT_TEST:
+      MODEL.DETECTOR: detectron2
+      MODEL.DETECTOR_WEIGHTS: output/detector_cogent
+      MODEL.PARSER: grammar
+      DATASETS.TEST: [rendered_valA, rendered_valB]
+  baseline_detected:
+    <<: [*baseline, *detected]
+  paper_detected:
+    <<: [*paper, *detected]
+TESTS:
+  paper_helps:
+    {A: paper_detected/rendered_valB, B: baseline_detected/rendered_valB, HYPOTHESIS: greater}
+  recoloring_helps:
+    {A: ours_detected/rendered_valB, B: paper_detected/rendered_valB, HYPOTHESIS: greater}
