@@ -36,7 +36,8 @@ def register_config(cfg: CfgNode) -> None:
     cfg.LABELS.FILE = ""
     # The attributes to learn. Empty: every other column, or every field of `PATTERN`.
     cfg.LABELS.ATTRIBUTES = ()
-    # Takes labels from a class name or a path, as in `{color}-{shape}`; `*` is any text.
+    # Takes labels from a class name or a path, as in `{color}-{shape}`; `*` is any text, and
+    # `s?` an s or none.
     cfg.LABELS.PATTERN = ""
     # The folder from which the images' names start. Empty: the folder of `FILE`.
     cfg.LABELS.IMAGES = ""
@@ -50,7 +51,7 @@ def register_config(cfg: CfgNode) -> None:
     cfg.LABELS.VAL_SHARE = 0.1
     # The same for the split test.
     cfg.LABELS.TEST_SHARE = 0.2
-    # Questions generated about each image of the datasets `labels_scenes_*`.
+    # The most questions generated about one image of the datasets `labels_scenes_*`.
     cfg.LABELS.QUESTIONS_PER_SCENE = 40
 
 

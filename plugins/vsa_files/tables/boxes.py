@@ -64,6 +64,7 @@ def read_yolo(names_file: Path, images: Sequence[Path]) -> Rows:
 
 
 def _yolo_names(path: Path) -> dict[str, str]:
+    names: object
     if path.name in YOLO_NAMES:
         names = [line.strip() for line in read_text(path).splitlines() if line.strip()]
     elif not isinstance(names := read_yaml(path).get("names"), list | dict):
@@ -105,18 +106,7 @@ def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Rows:
     }
     owners, classes, boxes, splits = [], [], [], []
     for path in files:
-        try:
-            tree = ElementTree.fromstring(read_text(path))
-            found = [
-                (
-                    each.findtext("name", ""),
-                    [float(each.findtext(f"bndbox/{c}", "")) for c in VOC_CORNERS],
-                )
-                for each in tree.findall("object")
-            ]
-        except (ElementTree.ParseError, ValueError) as error:
-            raise UserError(f"{path} is not a VOC file with a `bndbox` in each object.") from error
-        named = Path(tree.findtext("filename", "")).stem
+        named, found = _voc_objects(path)
         if not (fitting := by_stem.get(path.stem) or by_stem.get(named)):
             raise UserError(f"{path} has no image under {root}. Give its folder as LABELS.IMAGES.")
         image = max(fitting, key=lambda each: len(set(each.parents) & set(path.parents)))
@@ -129,3 +119,15 @@ def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Rows:
     sizes = np.reshape([facts.size * 2 for facts in folder.inspect(owners)], (-1, 4))
     columns = {"split": splits} if listed else {}
     return Rows(folder, owners, columns, classes, np.reshape(boxes, (-1, 4)) / sizes)
+
+
+def _voc_objects(path: Path) -> tuple[str, list[tuple[str, list[float]]]]:
+    """The stem of the image that the file names, and each object's class and corners."""
+    try:
+        tree = ElementTree.fromstring(read_text(path))
+        objects = tree.findall("object")
+        boxes = [[float(o.findtext(f"bndbox/{c}", "")) for c in VOC_CORNERS] for o in objects]
+    except (ElementTree.ParseError, ValueError) as error:
+        raise UserError(f"{path} is not a VOC file with a `bndbox` in each object.") from error
+    classes = (each.findtext("name", "") for each in objects)
+    return Path(tree.findtext("filename", "")).stem, [*zip(classes, boxes, strict=True)]

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ from vsa_files.tables.scene_questions import RELATIONS, ask_about
 
 logger = logging.getLogger(__name__)
 
-QUESTIONS_VERSION = 1  # part of the cache key; raise it when a table gives other questions
+QUESTIONS_PER_OBJECT = 4  # at most, or the easy scenes would have as many as the full ones
+QUESTIONS_VERSION = 2  # part of the cache key; raise it when a table gives other questions
 
 
 @lru_cache(maxsize=1)
@@ -38,18 +40,13 @@ def _read_again(path: Path, content: str) -> np.ndarray:
 
 def concept_words(table: LabelTable) -> dict[str, list[str]]:
     """Each concept as the learner's word: "red", but "place=1" where "1" would be ambiguous."""
-    uses = Counter(
-        [*table.concepts, *RELATIONS, *(c for each in table.concepts.values() for c in each)]
-    )
-    return {
-        attribute: [
-            concept
-            if uses[concept] == 1 and normalize_answer(concept) == concept
-            else f"{attribute}={concept}"
-            for concept in concepts
-        ]
-        for attribute, concepts in table.concepts.items()
-    }
+    uses = Counter(chain(table.concepts, RELATIONS, *table.concepts.values()))
+
+    def word(attribute: str, concept: str) -> str:
+        is_clear = uses[concept] == 1 and normalize_answer(concept) == concept
+        return concept if is_clear else f"{attribute}={concept}"
+
+    return {name: [word(name, c) for c in concepts] for name, concepts in table.concepts.items()}
 
 
 class LabelledObjects(QuestionDataset):
@@ -146,7 +143,8 @@ class LabelledScenes(LabelledObjects):
                 continue  # with a label missing, no count is known
             rng = np.random.default_rng(int(self.image_key(image), 16))
             asked = ask_about(objects, self.boxes(image), self._hierarchy, rng)
-            for _, question in zip(range(self._questions_per_scene), asked, strict=False):
+            limit = min(self._questions_per_scene, QUESTIONS_PER_OBJECT * len(objects))
+            for question in islice(asked, limit):
                 yield Question(number, image, *question)
                 number += 1
 

@@ -20,6 +20,7 @@ def columns_from_pattern(rows: Rows, pattern: str) -> dict[str, list[str]]:
     if len(parts) == 1:
         raise UserError(f"LABELS.PATTERN {pattern!r} needs fields, as in {{color}}-{{shape}}.")
     literals = (re.escape(text).replace(r"\*", "[^/]*") for text in parts[::2])
+    literals = (re.sub(r"(?<=\w)\\\?", "?", text) for text in literals)
     # The last place that fits is taken, and a file's suffix may be left out.
     expression = rf"(?:.*/)?{FIELD.join(literals)}(?:/.*|\.[a-z]{{3,4}})?"
     names = rows.classes or [*map(rows.folder.name, rows.images)]
@@ -30,10 +31,8 @@ def columns_from_classes(rows: Rows, attributes: Sequence[str]) -> dict[str, lis
     """Without a pattern, a class name or the folders' names hold the attributes in order."""
     names = rows.classes or [_class_of(image) for image in rows.images]
     word = "([^/]+)" if len(attributes) == 1 else r"([^/\-_ ]+)"
-    nested, joined = (
-        "/".join(["([^/]+)"] * len(attributes)),
-        r"[\-_ ]".join([word] * len(attributes)),
-    )
+    nested = "/".join(["([^/]+)"] * len(attributes))
+    joined = r"[\-_ ]".join([word] * len(attributes))
     is_nested = len(attributes) > 1 and any(re.fullmatch(nested, name) for name in set(names))
     expression = nested if is_nested else f"(?:.*/)?{joined}"
     return _match(names, expression, attributes, f"LABELS.ATTRIBUTES {','.join(attributes)}")

@@ -79,6 +79,12 @@ def _number(attribute: str, cells: Sequence[str]) -> tuple[tuple[str, ...], np.n
             f"{MAX_CONCEPTS:,}, each with several examples. Sort a measurement into a few classes, "
             "or name other attributes in LABELS.ATTRIBUTES."
         )
+    if twins := [concept for concept in concepts if f"{concept}s" in concepts]:
+        logger.warning(
+            "The attribute %r has both %r and its plural, which count as two concepts. To drop "
+            "the s, write s? after the field in LABELS.PATTERN.",
+            *(attribute, twins[0]),
+        )
     positions = {concept: position for position, concept in enumerate(concepts)}
     codes = {cell: positions.get(concept, -1) for cell, concept in spelled.items()}
     return tuple(concepts), np.fromiter(map(codes.__getitem__, cells), np.int64, len(cells))

@@ -30,7 +30,8 @@ def ask_about(
     rng: np.random.Generator,
 ) -> Iterator[Asked]:
     """Different questions at random: queries, counts, and whether there is such a thing."""
-    writer, seen = _Writer(objects, boxes, hierarchy, rng), set()
+    writer = _Writer(objects, boxes, hierarchy, rng)
+    seen: set[str] = set()
     kinds = (writer.query, writer.count, writer.query, writer.exist)
     for attempt in range(TRIES):
         # The kind moves on only after a question, or after many failures, so that kinds balance.
@@ -119,4 +120,4 @@ class _Writer:
         return things
 
     def _pick(self, choices: Sequence[T]) -> T:
-        return choices[self.rng.integers(len(choices))]
+        return choices[int(self.rng.integers(len(choices)))]
