@@ -38,6 +38,7 @@ setup(
         "pycocotools",
         "pyyaml",
         "rich>=14.1",
+        "scikit-learn",
         "scipy",
         "tensorboard",
         "timm",

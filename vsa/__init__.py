@@ -6,15 +6,17 @@ from vsa.errors import UserError
 from vsa.lazy import found_on_use
 
 if TYPE_CHECKING:
+    from vsa.api.audit import audit
     from vsa.api.predictor import Predictor
     from vsa.api.runs import evaluate, train
     from vsa.config import get_cfg
 
-__all__ = ["Predictor", "UserError", "evaluate", "get_cfg", "train"]
+__all__ = ["Predictor", "UserError", "audit", "evaluate", "get_cfg", "train"]
 
 # Imported on first use, so that `vsa --help` does not wait for PyTorch.
 _HOMES = {
     "Predictor": "vsa.api.predictor",
+    "audit": "vsa.api.audit",
     "evaluate": "vsa.api.runs",
     "get_cfg": "vsa.config",
     "train": "vsa.api.runs",

@@ -45,8 +45,8 @@ def cells(markup):
 def test_a_learner_has_every_section_with_its_own_figures(learner_run):
     found, results = sections(learner_run), json.loads((learner_run / "results.json").read_text())
     assert list(found) == [
-        *("Results", "Training", "Hierarchy", "Clusters", "Bias audit", "Learned shortcut"),
-        *("Perturbation", "Reasoning", "Settings"),
+        *("Results", "Training", "Hierarchy", "Clusters", "Bias audit", "Leaks"),
+        *("Learned shortcut", "Perturbation", "Reasoning", "Settings"),
     ]
     assert not any("could not be drawn" in markup for markup in found.values())
     assert f"<b>{results['datasets']['rendered_valA']['accuracy']:.2f}</b>" in found["Results"]

@@ -15,7 +15,7 @@ from vsa.progress import track
 PNG_END = b"IEND\xaeB`\x82"
 
 
-def read_image(path: str | Path) -> np.ndarray:
+def read_image(path: str | Path | Image.Image) -> np.ndarray:
     """An image file as `upright_rgb` gives it."""
     return upright_rgb(path)
 

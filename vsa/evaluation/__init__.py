@@ -4,7 +4,7 @@ from vsa.evaluation.dependence import count_pairs, is_connected, is_tied, measur
 from vsa.evaluation.evaluator import Evaluation, Evaluator, percent
 from vsa.evaluation.findings import describe_bias, describe_groups, spell_group
 from vsa.evaluation.groups import Records, group_figures
-from vsa.evaluation.intervals import rate
+from vsa.evaluation.intervals import describe_rate, rate
 from vsa.evaluation.mistakes import explain_errors
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "count_pairs",
     "describe_bias",
     "describe_groups",
+    "describe_rate",
     "explain_errors",
     "group_figures",
     "is_connected",

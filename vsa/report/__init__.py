@@ -2,7 +2,7 @@
 
 from vsa.lazy import found_on_use
 from vsa.report.audit import dependence_blocks, group_blocks
-from vsa.report.blocks import Heading, Note, Picture, Section, Table, heat_map
+from vsa.report.blocks import Heading, Headline, Note, Picture, Section, Table, heat_map
 from vsa.report.drawing import draw_boxes, thumbnail
 from vsa.report.figures import new_figure
 from vsa.report.page import write_page
@@ -11,6 +11,7 @@ from vsa.report.run import Run
 
 __all__ = [
     "Heading",
+    "Headline",
     "Note",
     "Picture",
     "Run",

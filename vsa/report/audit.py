@@ -65,17 +65,7 @@ def group_blocks(
 
     `show` gives the picture of a mistake, if there is one.
     """
-    if "objects" not in figures:
-        return []
-    attributes = list(figures["objects"]["by_attribute"])
-    attributes = attributes if 1 < len(attributes) <= MAX_HEAT_MAPS else []
-    rows = [
-        [title, *_rate(figures[key]), *map(figures[key]["by_attribute"].get, attributes)]
-        for key, title in SLICES.items()
-        if key in figures
-    ]
-    header = ["", "Accuracy", "95% interval", "Count", *(f"{name} alone" for name in attributes)]
-    blocks: list[Block] = [Table(header, rows)]
+    blocks: list[Block] = [_slices(figures)] if "objects" in figures else []
     if suggested := errors.get("suggested_errors"):
         blocks += _suggested_errors(suggested)
     if groups := figures.get("groups"):
@@ -99,6 +89,19 @@ def _counts(pair: Figures) -> list[Table]:
     rows, columns = list(counts), list(next(iter(counts.values())))
     return grid(
         values, values / values.max(), rows, columns, pair["attributes"], "Training objects"
+    )
+
+
+def _slices(figures: Figures) -> Table:
+    attributes = list(figures["objects"]["by_attribute"])
+    attributes = attributes if 1 < len(attributes) <= MAX_HEAT_MAPS else []
+    rows = [
+        [title, *_rate(figures[key]), *map(figures[key]["by_attribute"].get, attributes)]
+        for key, title in SLICES.items()
+        if key in figures
+    ]
+    return Table(
+        ["", "Accuracy", "95% interval", "Count", *(f"{a} alone" for a in attributes)], rows
     )
 
 

@@ -15,6 +15,8 @@ from PIL import Image
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+FIGURE = re.compile(r"(?=.{1,40}$)(\(|< )?-?\d")  # longer text that starts with a digit must wrap
+
 
 @dataclass(frozen=True)
 class Note:
@@ -99,7 +101,7 @@ def texts(table: Table) -> list[list[str]]:
 def numeric_columns(table: Table) -> list[bool]:
     """Whether each column holds figures, which are set flush right."""
     columns = list(zip(*texts(table), strict=True))[1:] or [()] * len(table.header)
-    return [False, *(any(re.match(r"\(?-?\d", text) for text in column) for column in columns)]
+    return [False, *(any(map(FIGURE.match, column)) for column in columns)]
 
 
 def _spell(value: Any) -> str:

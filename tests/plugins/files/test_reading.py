@@ -270,6 +270,13 @@ def test_odd_boxes_are_mended_or_dropped_with_their_labels(root, caplog):
     check_dataset("files_test", config(root, boxes=boxes))
 
 
+def test_words_outside_the_vocabulary_are_kept_for_groups_and_numbers_are_named(root, caplog):
+    labels = [{"place": place, "track_id": n} for n, place in enumerate(["Land", "water"])]
+    boxes = coco(*({"bbox": [0, 0, 9, 9], "attributes": each} for each in labels))
+    assert load(root, boxes=boxes).labels().objects[0] == [{"place": "land"}, {"place": "water"}]
+    assert "track_id of boxes form no groups" in caplog.text
+
+
 def test_a_label_that_is_no_concept_is_left_out(root, caplog):
     attributes = {"kind": "mug", "texture": "__undefined__"}
     labels = load(root, boxes=coco({"bbox": [1, 1, 9, 9], "attributes": attributes})).labels()

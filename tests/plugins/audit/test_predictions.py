@@ -1,0 +1,142 @@
+import html
+import json
+import random
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import vsa
+from vsa.cli import main
+
+SUGGESTED = {"red": "circle", "blue": "square"}
+FIGURES = ("objects", "seen", "unseen", "groups", "worst_group", "suggested_errors", "problems")
+
+
+@pytest.fixture
+def lazy(tied):
+    """The predictions of a model that reads the shape off the colour."""
+    return [
+        {"image": r["image"], "color": r["color"], "shape": SUGGESTED[r["color"]]} for r in tied
+    ]
+
+
+@pytest.fixture
+def audit(written, tmp_path):
+    def run(rows, labels="labels.csv", **arguments):
+        results = vsa.audit(
+            labels, predictions=written(tmp_path / "said.csv", rows), leaks=False, **arguments
+        )
+        return {key: results.get(key) for key in FIGURES}
+
+    return run
+
+
+def test_a_model_that_follows_the_tie_fails_on_exactly_the_rare_groups(tied, lazy, audit):
+    results, odd = audit(lazy), sum(row["shape"] != SUGGESTED[row["color"]] for row in tied)
+    assert (results["seen"]["accuracy"], results["seen"]["count"]) == (100, len(tied) - odd)
+    assert (results["unseen"]["accuracy"], results["unseen"]["count"]) == (0, odd)
+    assert [(e["attribute"], e["share"]) for e in results["suggested_errors"]] == [("shape", 100)]
+    assert results["problems"] == {}
+
+
+@pytest.mark.parametrize(
+    "rename",
+    [
+        str.upper,
+        lambda n: n.replace("/", "\\"),
+        lambda n: Path(n).name,
+        lambda n: f"/else/where/{n}",
+    ],
+)
+def test_order_case_and_the_start_of_a_path_change_nothing(lazy, audit, rename):
+    rows = [
+        {k.title(): rename(v) if k == "image" else v.upper() for k, v in r.items()} for r in lazy
+    ]
+    random.Random(0).shuffle(rows)
+    assert audit(rows) == audit(lazy)
+
+
+def test_every_faulty_row_is_counted_and_named_in_any_order(tied, audit):
+    rows = [{key: row[key] for key in ("image", "color", "shape")} for row in tied]
+    missing, rows[0]["shape"] = rows.pop(), "blob"
+    rows += [rows[1], rows[2] | {"color": "", "shape": "circle"}, rows[3] | {"image": "other.png"}]
+    results = audit(rows)
+    assert results == audit(rows[::-1])
+    assert results["objects"]["accuracy"] == 100 * 77 / 80
+    assert {kind: entry["examples"] for kind, entry in results["problems"].items()} == {
+        "extra_rows": ["other.png"],
+        "missing_rows": [missing["image"]],
+        "repeated_rows": [rows[1]["image"], rows[2]["image"]],
+        "conflicting_rows": [rows[2]["image"]],
+        "unknown_concepts": ["color ''", "shape 'blob'"],
+    }
+
+
+def test_a_name_that_fits_two_images_is_matched_to_neither(written, audit, tmp_path):
+    rows = [{"image": name, "y": y} for y, name in enumerate(["a/0.png", "b/0.png", "b/1.png"])]
+    said = [
+        {"image": "0.png", "y": 0},
+        {"image": "c/1.png", "y": 2},
+        {"image": "B/0.png", "y": 1.0},
+    ]
+    results = audit(said, written(tmp_path / "labels.csv", rows))
+    assert results["problems"]["extra_rows"]["examples"] == ["0.png", "c/1.png"]
+    assert [group["accuracy"] for group in results["groups"]] == [0, 100, 0]
+
+
+def test_the_objects_of_a_scene_are_matched_by_their_boxes(audit, tmp_path):
+    (scenes := tmp_path / "scenes").mkdir()
+    Image.new("RGB", (200, 100)).save(scenes / "a.png")
+    (scenes / "classes.txt").write_text("cat\ndog\n")
+    (scenes / "a.txt").write_text("0 0.25 0.5 0.2 0.4\n1 0.75 0.5 0.2 0.4\n")
+    rows = [
+        {"image": "a.png", "class": "dog", "x0": x, "y0": 30, "x1": x + 40, "y1": 70}
+        for x in (132, 80, 28)
+    ]
+    results = audit(rows, scenes)
+    assert [(g["group"]["class"], g["accuracy"]) for g in results["groups"]] == [
+        ("cat", 0),
+        ("dog", 100),
+    ]
+    assert list(results["problems"]) == ["extra_rows"]
+    with pytest.raises(vsa.UserError, match="needs its box"):
+        audit([{"image": "a.png", "class": "dog"}], scenes)
+
+
+def test_the_report_opens_with_the_findings_and_keeps_markup_as_text(
+    lazy, written, tmp_path, capsys
+):
+    lazy[0]["shape"] = "<script>"
+    said = written(tmp_path / "said.csv", lazy)
+    assert main(["audit", "labels.csv", "--predictions", str(said), "--output", str(tmp_path)]) == 0
+    page, printed = (tmp_path / "report.html").read_text(), capsys.readouterr().out
+    opening = html.unescape(page[: page.index("</section>")])
+    for finding in json.loads((tmp_path / "audit.json").read_text())["findings"]:
+        assert finding["text"] in opening and finding["text"] in printed
+    assert "leans on the bias" in opening and "labels/robust.yaml" in opening
+    assert "<script>" in opening and "<script>" not in page
+    assert page.count("<figcaption>shape: ") >= 12
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "cause"),
+    [
+        ("image,size\nimages/Shape_200.png,big", [], "a column for at least one of color, shape"),
+        ("image,shape\nnone.png,circle", [], "names a labelled image"),
+        ("image,shape\n", [], "names a labelled image"),
+        ("image,shape\nimages/Shape_200.png,circle", ["--split", "val"], "No object is in"),
+        ("image,shape\nimages/Shape_200.png,circle", ["--limit", "3"], "is for --model"),
+    ],
+)
+def test_input_that_cannot_be_used_is_refused(tied, tmp_path, capsys, content, flags, cause):
+    (said := tmp_path / "said.csv").write_text(content)
+    command = ["audit", "labels.csv", "--predictions", str(said), "--output", str(tmp_path / "out")]
+    assert main([*command, *flags]) == 2
+    assert cause in capsys.readouterr().err and not list(tmp_path.glob("out/*"))
+
+
+def test_another_report_is_not_overwritten(tied, tmp_path):
+    (tmp_path / "report.html").write_text("a run's")
+    assert main(["audit", "labels.csv", "--output", str(tmp_path)]) == 2
+    assert (tmp_path / "report.html").read_text() == "a run's"
