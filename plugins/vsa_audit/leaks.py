@@ -134,7 +134,7 @@ def _hint(
     means = np.array([values[truth == code].mean(0) for code in codes])
     speakable = [not name.startswith("_") for name in names]
     gaps = speakable * np.ptp(means, axis=0) / (values.std(0) + 1e-9)
-    if gaps[feature := gaps.argmax()] < HINT_FROM:
+    if gaps[feature := int(gaps.argmax())] < HINT_FROM:
         return ""
     low, *_, high = (
         spell_group({attribute: concepts[code]})
