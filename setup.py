@@ -27,7 +27,7 @@ setup(
         "fvcore",
         "iopath>=0.1.9",
         "jinja2",
-        "lark",
+        "lark~=1.3",  # readings.py reaches into its Earley parser
         "matplotlib",
         "mlxtend",
         "numba",

@@ -4,28 +4,36 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from vsa import UserError
 from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
 
-_WORD = re.compile(r"""[^\s.,;:?!"“”()_\ufeff-]+|,""")
+_WORD = r"""[^\s.,;:?!"“”()_\ufeff-]+|,"""
+SIMILAR = 0.75  # the least likeness, as difflib measures it, of a word that is worth suggesting
 
 
-def split_words(text: str) -> list[str]:
-    """Lower-case words and commas, without other punctuation. A sign such as "/" is kept."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+def split_words(text: str, whole: Sequence[str] = ()) -> list[str]:
+    """Lower-case words and commas, without other punctuation. A sign such as "/" is kept.
+
+    Those of `whole` are never split, whatever punctuation they hold.
+    """
+    kept = "".join(rf"(?<!\S){re.escape(word)}(?=[,.;?!]*(?:\s|$))|" for word in whole)
+    plain = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    return re.findall(kept + _WORD, plain)
 
 
-def question_words(question: str) -> list[str]:
+def question_words(question: str, whole: Sequence[str] = ()) -> list[str]:
     check_limit("The question", len(question), "characters", MAX_QUESTION_CHARACTERS)
-    words = split_words(question.rstrip().rstrip("/>"))  # slips for "?"
+    words = split_words(question.rstrip().rstrip("/>"), whole)  # slips for "?"
     if not set(words) - {","}:
         raise UserError("The question is empty.")
     return words
 
 
 def unknown_word(word: str, known: Iterable[str]) -> UserError:
-    nearest = get_close_matches(word, sorted(known), cutoff=0)
-    return UserError(f"The word {word!r} is unknown. The nearest known: {', '.join(nearest)}.")
+    nearest = ", ".join(get_close_matches(word, sorted(known), cutoff=SIMILAR))
+    return UserError(
+        f"The word {word!r} is unknown." + f" The nearest known: {nearest}." * bool(nearest)
+    )

@@ -43,7 +43,11 @@ class Parser(ABC):
 
     @abstractmethod
     def parse(self, question: str) -> Program:
-        """The question's program. One outside the language is a `UserError`, never a guess."""
+        """The question's program. One outside the language is a `UserError`."""
+
+    def parse_with_warnings(self, question: str) -> tuple[Program, tuple[str, ...]]:
+        """The program, and a sentence for each word that the parser corrected or guessed at."""
+        return self.parse(question), ()
 
     def parse_many(self, questions: Sequence[str]) -> Iterator[Program | UserError]:
         """Each question's program or refusal. A parser that is faster in batches overrides it."""

@@ -6,84 +6,167 @@ import re
 from itertools import product
 
 
-def _phrases(*slots: str) -> tuple[str, ...]:
+def phrases(*slots: str) -> tuple[str, ...]:
     """Every way to fill the slots, each a comma-separated list of choices."""
     fillings = product(*(slot.split(",") for slot in slots))
     return tuple(" ".join(" ".join(filling).split()) for filling in fillings)
 
 
-GENERIC_NOUNS = ("thing", "object", "item", "one")
-# An attribute name that is also a generic noun, as in "how many red shapes".
+GENERIC_NOUNS = phrases("thing, object, item, one, piece, card, figure, tile, element, symbol")
+# A generic noun that may also mean a kind of object, as in "how many shapes".
 SHAPE = "shape"
-
-# Other names for an attribute.
-ATTRIBUTE_NAMES = {"colour": "color", "finish": "material", "texture": "material"}
+# The attributes that answer "what is it?", and "which cube is it?". The first known one is taken.
+KINDS = (SHAPE, *phrases("piece, kind, type, class, category, form, species, name"))
+MARKS = ("color", "colour")
+# Those that answer "how many ovals are on the card?".
+COUNTS = phrases("number, count, quantity")
 # The attribute that "what is it made of" asks about, and that "how big is it" does.
-MADE_OF = "material"
-DEGREES = dict.fromkeys(("big", "large", "small", "tiny"), "size")
+MADE_OF, SIZE = "material", "size"
+DEGREES = dict.fromkeys(("big", "large", "small", "tiny"), SIZE)
+
+# Other names for an attribute or a concept, where the vocabulary has no synonym of its own.
+ATTRIBUTE_NAMES = {
+    "colour": "color",
+    "color": "colour",
+    "dimensions": SIZE,
+    **dict.fromkeys(
+        phrases("finish, texture, surface, surface finish, surface texture, substance"), MADE_OF
+    ),
+}
+CONCEPT_NAMES = {
+    **dict.fromkeys(phrases("round, rounded, circular, globe, orb"), "sphere"),
+    **dict.fromkeys(phrases("cubed, cubical"), "cube"),
+    **dict.fromkeys(phrases("rubbery, matted"), "rubber"),
+    "glossy": "metal",
+    "grey": "gray",
+    "gray": "grey",
+    "big": "large",
+    "large": "big",
+}
+# Words that are only close to a concept. Reading one so is a guess.
+NEAR_CONCEPTS = {
+    **dict.fromkeys(phrases("tan, orange, copper, beige"), "brown"),
+    **dict.fromkeys(phrases("plastic, opaque"), "rubber"),
+    **dict.fromkeys(phrases("steel, chrome, shine"), "metal"),
+    **dict.fromkeys(phrases("rectangle, rectangular, edges, corners"), "cube"),
+    **dict.fromkeys(phrases("pink, magenta"), "purple"),
+    **dict.fromkeys(phrases("roll, rolls"), "sphere"),
+    "tube": "cylinder",
+    "black": "gray",
+}
 
 CONTRACTIONS = {
-    "what's": "what is",
+    **{f"{word}'s": f"{word} is" for word in phrases("what, that, there, it")},
+    **{
+        f"{word}n{mark}t": f"{word} not"
+        for word in phrases("is, are, does, do")
+        for mark in ("'", "")
+    },
+    "nothing": "no thing",
     "whats": "what is",
-    "that's": "that is",
-    "there's": "there is",
-    "isn't": "is not",
-    "aren't": "are not",
-    "doesn't": "does not",
-    "don't": "do not",
+    "they're": "they are",
+}
+
+# Other ways to say a word of the grammar.
+PARAPHRASES = {
+    "a": phrases("an"),
+    "among": phrases("amongst, out of, within"),
+    "appear": phrases(
+        "appears, occur, occurs, exist, exists, remain, remains, shows up, show up, comes up, "
+        "can be seen, can be found, would there be, will there be, would remain"
+    ),
+    "are": phrases("appear to be, seem to be, were, would be, will be"),
+    "between": phrases(", directly", "between, in between, inbetween")
+    + phrases("surrounded by, in the middle of, in the center of"),
+    "directly": phrases("immediately, straight"),
+    "except": phrases("besides, excluding, other than, apart from, except for, not counting"),
+    "have": phrases("has, contain, contains, show, shows, having"),
+    "is": phrases("appears to be, seems to be, looks, was, sits, stands, lies, rests"),
+    "equal": phrases("equals"),
+    "kind": phrases("kinds, type, types, sort, sorts"),
+    "made": phrases("made, composed", ", of, out of, from, with, up of"),
+    "match": phrases("matches"),
+    "number": phrases("numbers, amount, amounts, quantity"),
+    "outnumbered": phrases("outnumbered by"),
+    "present": phrases(
+        "visible, shown, pictured, seen, depicted, displayed, represented, found, showing, used, "
+        "remaining, in view"
+    ),
+    "remove": phrases("removed, take away, took away, taken away, take out, ignore"),
+    "same": phrases("exact same, exact"),
+    "share": phrases("shares, sharing, have in common, has in common, share in common"),
+    "shared": phrases("shared, common, in common", "by, between, among, to, with"),
+    "single": phrases("lone, sole"),
+    "than": phrases("then"),
+    "the": phrases("this, these, those"),
+    "they": phrases("them"),
+    "uneven": phrases("odd number, uneven number"),
+    "unique": phrases("distinct, its own"),
+}
+NUMBERS = phrases("zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
+ORDINALS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
+_OFTEN = "common, commonly, frequent, frequently, often, prevalent, abundant, numerous, popular"
+FREQUENCIES = {
+    "commonest": (
+        *phrases("most, more", f"{_OFTEN}, represented, prominent, dominant, used, seen"),
+        *phrases("commonest, predominant, dominant, prevalent, main, primary, in the majority"),
+    ),
+    "rarest": (*phrases("least, less", f"{_OFTEN}, represented, used, seen"), "rarest"),
 }
 
 # Phrases that change nothing.
-IN_THE_PICTURE = re.compile(r" (in|of) (the|this) (image|picture|photo|scene|group)\b")
+PICTURES = phrases(
+    "image, picture, pic, photo, photograph, scene, group, set, screen, frame, board"
+)
+IN_THE_PICTURE = re.compile(rf" (in|of|on|within) (the|this) ({'|'.join(PICTURES)})s?\b(?! of)")
+THEREIN = "therein"  # stands for any of those, which may also be the predicate: "is a cube ...?"
 FILLERS = (
-    *("in total", "in all", "altogether", "combined", "anywhere", "here", "please", "also"),
-    *("exactly", "located", "positioned", "sitting"),
+    THEREIN,
+    *phrases("chess, playing"),  # "chess pieces", "playing cards"
+    *phrases("in total, in all, altogether, combined, anywhere, here, please, also, exactly"),
+    *phrases("located, positioned, sitting, placed, standing, resting, situated, being, still"),
+    *phrases("away, perfectly, completely, totally, very"),
+    *phrases("actually, currently, overall, slightly, significantly, true or false"),
 )
-# These change nothing beside a concept, as in "red colored", but "colored cubes" are not all cubes.
-PARTICIPLES = ("colored", "coloured", "shaped", "sized")
-
-# How a relation is said before an object, and of the one object that is furthest that way.
-# The bare word is either: "behind the cube", "the left cube".
-PREPOSITIONS = (
-    *_phrases(", in, in the, on the, to the", "{} of"),
-    *_phrases("on the, to the", "{} side of"),
-)
-EXTREMES = (
-    *_phrases("{}most, {} most, most {}, in {}"),
-    *_phrases(", all the way", "at the, in the, on the, to the", ", far, very", "{}, {} side"),
-    *_phrases("far, farthest, furthest, closest, nearest", ", in, in the, on the, to the", "{}"),
-    *_phrases(
-        ", ".join(("{}", *PREPOSITIONS)),
-        "all, all the, all of the",
-        "others, other objects, other things, other items",
-    ),
-)
-OPPOSITES = ({"left", "right"}, {"front", "behind"}, {"above", "below"})
-RELATION_NAMES = {"back": "behind", "rear": "behind"}
-DISTANCES = {
-    "front": (
-        *_phrases("foremost, in the foreground"),
-        *_phrases("closest, nearest", ", to you, to the camera, the camera"),
-    ),
-    "behind": (
-        "in the background",
-        *_phrases("farthest, furthest", ", away", ", from you, from the camera"),
-    ),
+# What a word means where its first sense does not fit: "this cube", but "is this red?".
+SECOND_SENSES = {
+    "this": "it",
+    "these": "they",
+    "those": "they",
+    "their": "there",
+    "appear": "are",
+    "appears": "is",
+    "look": "are",
+    THEREIN: "present",
 }
-# Those that do not say from where the distance is measured.
-BARE_DISTANCES = ("closest", "nearest", "farthest", "furthest")
+# These change nothing beside a concept, as in "red colored", but "colored cubes" are not all cubes.
+PARTICIPLES = {"colored": "color", "coloured": "color", "shaped": SHAPE, "sized": SIZE}
+# Where a concept is spelled like one of these, the English word is the likelier.
+FUNCTION_WORDS = frozenset(
+    phrases("a, an, the, i, you, it, is, are, do, in, on, of, to, as, or, and, no, not, all, any")
+    + phrases("other, same, more, many, there, that, what, how, with")
+)
 
 # Word class is all that tells "is the cube behind the ball | red" from "is the cube | behind the
 # red ball". The list says nothing of which attribute a word belongs to.
 _ADJECTIVES = """
-    aqua beige big black blue bright bronze brown circular clear cubic cyan cylindrical dark dull
-    flat fuzzy glass glossy gold golden gray green grey hollow huge large leather light little long
-    magenta matte medium metal metallic narrow opaque orange pale pink plain plastic purple
-    rectangular red reflective rough round rubber shiny short silver small smooth solid spherical
-    tall tan teal thick thin tiny transparent triangular turquoise violet white wide wood wooden
-    yellow
+    aqua beige big black blue bright bronze brown circular clear cubic cubical cyan cylindrical
+    dark dull empty flat fuzzy glass glossy gold golden gray green grey hollow huge large leather
+    light little long magenta matte medium metal metallic narrow opaque orange pale pink plain
+    plastic purple rectangular red reflective rough round rubber rubbery shiny short silver small
+    smooth solid spherical tall tan teal thick thin tiny transparent triangular turquoise violet
+    white wide wood wooden yellow
 """
 ADJECTIVES = frozenset(_ADJECTIVES.split())
+# Words that are one slip away from a word of a question, but are meant as they stand.
+_WORDS = """
+    area bell bill bowl bull cannot car cart coloring cone cup disc disk distance edge eighty face
+    font form given glue grain grass greet had height hole hue inside last lie line lined man mat
+    matter may move outside place plane plate point reflection ring roll rolled rose row shade
+    shadow sharp side sided sign someone space spare stack stand star start thirty time tree tube
+    viewed weight where while whole without your
+"""
+NOT_MISSPELT = ADJECTIVES | frozenset(_WORDS.split())
 
 
 def is_adjective(word: str) -> bool:
@@ -91,12 +174,14 @@ def is_adjective(word: str) -> bool:
 
 
 def plurals(noun: str) -> tuple[str, ...]:
-    """Every regular plural; the ones that are not English are never typed."""
-    return (f"{noun}s", f"{noun}es", f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s")
+    """The likeliest plural, and then the other regular ones, in case the noun takes one."""
+    forms = [f"{noun}s", f"{noun}es", f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"]
+    return (forms[1 if noun.endswith(("s", "x", "ch", "sh")) else 2], *forms)
 
 
-def superlative(adjective: str) -> str:
+def inflect(adjective: str, ending: str) -> str:
+    """With "er" or "est"."""
     if adjective.endswith("y"):
-        return f"{adjective[:-1]}iest"
+        return f"{adjective[:-1]}i{ending}"
     doubles = len(adjective) == 3 and adjective[1] in "aeiou"  # big, red
-    return adjective.removesuffix("e") + (adjective[-1] if doubles else "") + "est"
+    return adjective.removesuffix("e") + (adjective[-1] if doubles else "") + ending

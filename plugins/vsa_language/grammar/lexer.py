@@ -1,150 +1,132 @@
-"""Turns words into the grammar's tokens."""
+"""Turns words into phrases that the grammar knows."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from itertools import combinations, islice
+from typing import NamedTuple
 
-from vsa import UserError
 from vsa.structures import Vocabulary
 from vsa_language.grammar import english
-from vsa_language.grammar.phrases import plain_words, vocabulary_phrases
-from vsa_language.grammar.sets import SCENE, Head, Objects, restrict
+from vsa_language.grammar.phrases import (
+    english_phrases,
+    guessed_phrases,
+    spellings,
+    vocabulary_phrases,
+)
+from vsa_language.grammar.places import Entry
+from vsa_language.grammar.spelling import corrections
+from vsa_language.grammar.tokens import STRAY, Token, counts_objects
 from vsa_language.words import question_words, split_words, unknown_word
 
-
-class Token(NamedTuple):
-    terminal: str
-    text: str = ""
-    value: Any = None
+MAX_SENSES = 16  # ways to take the words of one question that are both English and the vocabulary's
 
 
-_EDGE = Token("EDGE")  # before the first token and after the last
-_STRAY = "STRAY"  # the terminal that no rule takes
+class Phrases(NamedTuple):
+    """A question, cut into phrases."""
+
+    senses: list[tuple[Token, ...]]  # of each phrase: one, or two with the likelier first
+    notes: list[str]  # the corrections made
+    doubts: list[str]  # the words that were guessed at or left out
+
+    def choices(self) -> Iterator[list[Token]]:
+        """One sense for each phrase, the likeliest choice first."""
+        twofold = [place for place, senses in enumerate(self.senses) if len(senses) > 1]
+        switched = (c for size in range(len(twofold) + 1) for c in combinations(twofold, size))
+        for places in islice(switched, MAX_SENSES):
+            yield [senses[place in places] for place, senses in enumerate(self.senses)]
 
 
 class Lexer:
-    """Matches the longest known phrase, then joins concept words: "big red cube" is one NOUN."""
+    """Matches the longest known phrase."""
 
     def __init__(self, vocabulary: Vocabulary, keywords: Mapping[str, str]) -> None:
         """`keywords` gives the terminal of each word that the grammar spells out."""
-        self.keywords = keywords
-        self.phrases: dict[tuple[str, ...], Token] = {}
-        # Later entries win, so the vocabulary overrides what English would make of a word.
-        for text, terminal, value in [
-            *((word, terminal, None) for word, terminal in keywords.items()),
-            *((filler, "FILLER", None) for filler in english.FILLERS),
-            *((word, "PARTICIPLE", None) for word in english.PARTICIPLES),
-            *vocabulary_phrases(vocabulary),
-            (",", "COMMA", None),
-        ]:
-            words = tuple(split_words(text))
-            self.phrases[words] = Token(terminal, " ".join(words), value)
-        self.prefixes = {words[:end] for words in self.phrases for end in range(1, len(words) + 1)}
-        self.known = {word for words in self.phrases for word in words}
-        self.offered = {*keywords, *plain_words(vocabulary)}
+        words = vocabulary.concepts + vocabulary.attributes + vocabulary.relations
+        self.own = spellings(vocabulary, words)
+        # Spellings such as "1.5" and "a-", which splitting would break or confuse.
+        self.whole = tuple(w for w in self.own if " " not in w and split_words(w) != [w])
+        self.english = self._index(english_phrases(vocabulary, keywords))
+        self.vocabulary = self._index(vocabulary_phrases(vocabulary))
+        self.guessed = self._index(guessed_phrases(vocabulary))
+        every = (*self.english, *self.vocabulary, *self.guessed)
+        self.prefixes = {words[:end] for words in every for end in range(1, len(words) + 1)}
+        self.known = {word for words in (*self.english, *self.vocabulary) for word in words}
+        self.known |= {*english.PICTURES}
+        # Plurals are made by rule, and a slip is never corrected to one such as "shinies".
+        made_up = {form for word in self.own for form in english.plurals(word)}
+        nouns = {english.plurals(word)[0] for word in self.own if not english.is_adjective(word)}
+        self.spelled = (self.known - made_up) | nouns | {*self.own}
+        self.offered = {*keywords, *self.own, *english.GENERIC_NOUNS}
 
-    def tokenize(self, question: str, adjective_last: bool = False) -> list[Token]:
-        """`adjective_last` takes a final concept word for an adjective, whatever English says."""
-        text = " ".join([english.CONTRACTIONS.get(w, w) for w in question_words(question)])
-        words = english.IN_THE_PICTURE.sub("", f" {text}").split()
-        tokens = _resolve_commas(self._resolve_by_context(list(self._match(words))))
-        if adjective_last and tokens and tokens[-1].terminal == "NOUN_WORD":
-            tokens[-1] = tokens[-1]._replace(terminal="ADJECTIVE_WORD")
-        return list(_join_words(tokens))
-
-    def _match(self, words: list[str]) -> Iterator[Token]:
+    def split(self, question: str) -> Phrases:
+        found = Phrases([], [], [])
+        typed = question_words(question, self.whole)
+        text = " ".join([self._spell(word, found) for word in typed])
+        words = english.IN_THE_PICTURE.sub(f" {english.THEREIN}", f" {text}").split()
         start = 0
         while start < len(words):
-            token, after, end = Token(_STRAY, words[start]), start + 1, start + 1
-            if words[start] not in self.known:
-                raise unknown_word(words[start], self.offered)
-            while end <= len(words) and (phrase := tuple(words[start:end])) in self.prefixes:
-                if phrase in self.phrases:
-                    token, after = self.phrases[phrase], end
-                end += 1
-            yield token
-            start = after
+            phrase = self._longest(words, start)
+            senses = tuple(filter(None, (self.vocabulary.get(phrase), self.english.get(phrase))))
+            if not senses and (phrase in self.guessed or phrase[0] not in self.known):
+                found.doubts.append(self._unknown(phrase))
+                senses = tuple(filter(None, [self.guessed.get(phrase)]))
+            elif not senses:
+                senses = (Token(STRAY, phrase[0]),)
+            elif len(senses) == 1 and (other := english.SECOND_SENSES.get(senses[0].text)):
+                senses = (senses[0], self.english[other,]._replace(text=senses[0].text))
+            if senses:
+                found.senses.append(senses)
+            start += len(phrase)
+        likeliest = [senses[0] for senses in found.senses]
+        for place, senses in enumerate(found.senses):
+            if senses[0].text in english.FUNCTION_WORDS or (
+                senses[-1].terminal == "NUMERAL" and counts_objects(likeliest, place)
+            ):
+                found.senses[place] = senses[::-1]
+        return found
 
-    def _resolve_by_context(self, tokens: list[Token]) -> list[Token]:
-        """Drops the words that change nothing, and settles those that have two uses."""
-        kept = [_EDGE]
-        for token, following in zip(tokens, [*tokens[1:], _EDGE], strict=False):
-            previous = kept[-1]
-            if token.terminal == "FILLER":
-                if token.text != "also" or not _is_second_clause(kept):
-                    continue
-            elif token.terminal == "PARTICIPLE":
-                is_described = previous.text in ("is", "are") and _is_word(following)
-                if _is_word(previous) or previous.text in ("same", "different") or is_described:
-                    continue
-            elif token.terminal == "RELATION":
-                is_extreme = previous.text == "the" or following is _EDGE
-                token = token._replace(terminal="EXTREME" if is_extreme else "PREPOSITION")
-            elif token.terminal == "HEAD" and token.text in ("one", "ones"):
-                if token.text == "one" and not _can_precede_noun(previous):
-                    token = Token(self.keywords["one"], "one")  # the number
-                else:
-                    _refuse_antecedent(token, kept)
-            kept.append(token)
-        return kept[1:]
+    def _index(self, entries: Iterable[Entry]) -> dict[tuple[str, ...], Token]:
+        index = {}
+        for text, terminal, value in entries:
+            index[tuple(split_words(text, self.whole))] = token = Token(terminal, text, value)
+            # "next_to" may be typed as "next to", but "x-" is not "x" where that is a word too.
+            if self.whole and " ".join(split := split_words(text)) not in ("", *self.own):
+                index[tuple(split)] = token
+        return index
 
-
-def _is_word(token: Token) -> bool:
-    return token.terminal in ("ADJECTIVE_WORD", "NOUN_WORD", "HEAD")
-
-
-def _can_precede_noun(token: Token) -> bool:
-    modifiers = ("ADJECTIVE_WORD", "NOUN_WORD", "SUPERLATIVE", "EXTREME", "DISTANCE")
-    return token.terminal in modifiers or token.text in ("the", "only", "other", "another")
-
-
-def _is_second_clause(before: list[Token]) -> bool:
-    """In "a cube behind the ball that is | also red", the clause is not the nearest noun's."""
-    has_clause = any(token.terminal == "PREPOSITION" or token.text == "as" for token in before)
-    return has_clause and any(token.text in ("that", "which") for token in before[-2:])
-
-
-def _refuse_antecedent(pronoun: Token, before: list[Token]) -> None:
-    """In "more big cubes than small ones", the ones are likelier to be cubes than any objects."""
-    for token in before[:-1]:
-        if _is_word(token) and token.value.head is Head.KIND:
-            raise UserError(
-                f"The word {pronoun.text!r} may mean {token.text!r} or any object: say which."
+    def _spell(self, word: str, found: Phrases) -> str:
+        if word in english.CONTRACTIONS and word not in self.own:
+            return english.CONTRACTIONS[word]
+        if word in self.known or (word,) in self.prefixes:
+            return word
+        if word.endswith(("'s", "s'")):
+            return self._spell(word.removesuffix("'s").removesuffix("'"), found)
+        candidates = corrections(word, self.spelled, self.own)
+        # Of "cube" and "cubes", the one that ends as the typed word does.
+        candidates = [c for c in candidates if c.endswith("s") == word.endswith("s")] or candidates
+        if not candidates:
+            return word
+        if len({self._sense(other) for other in candidates}) > 1:
+            found.doubts.append(
+                f"The word {word!r} is unknown. It may be {' or '.join(candidates)}."
             )
+        (nearest,) = get_close_matches(word, candidates, n=1, cutoff=0)
+        found.notes.append(f"Read {word!r} as {nearest!r}.")
+        return nearest
 
+    def _sense(self, word: str) -> object:
+        token = self.vocabulary.get((word,)) or self.english.get((word,))
+        return (token.terminal, token.value) if token else word
 
-def _resolve_commas(tokens: list[Token]) -> list[Token]:
-    """A comma in "red, blue or green" is its "or". Any other is dropped."""
-    resolved: list[Token] = []  # from the end backwards
-    for token in reversed(tokens):
-        if token.terminal != "COMMA":
-            resolved.append(token)
-        elif len(resolved) > 1 and _is_word(resolved[-1]) and resolved[-2].text in ("and", "or"):
-            resolved.append(resolved[-2])
-    return resolved[::-1]
+    def _longest(self, words: list[str], start: int) -> tuple[str, ...]:
+        longest, end = (words[start],), start + 1
+        while end <= len(words) and (phrase := tuple(words[start:end])) in self.prefixes:
+            if phrase in self.vocabulary or phrase in self.english or phrase in self.guessed:
+                longest = phrase  # type: ignore[assignment]
+            end += 1
+        return longest
 
-
-def _join_words(tokens: list[Token]) -> Iterator[Token]:
-    """Concept words up to their last noun make a NOUN, and those left over an ADJECTIVE."""
-    run: list[Token] = []
-    for token in [*tokens, _EDGE]:
-        if (token.terminal == "SHAPE" and run) or token.terminal == "SHAPES":
-            token = Token("HEAD", token.text, Objects(SCENE, token.terminal == "SHAPES"))
-        if _is_word(token):
-            run.append(token)
-            if token.terminal != "HEAD":
-                continue
-        nouns = [i for i, word in enumerate(run, 1) if word.terminal != "ADJECTIVE_WORD"]
-        end = nouns[-1] if nouns else 0
-        for terminal, words in (("NOUN", run[:end]), ("ADJECTIVE", run[end:])):
-            if words:
-                objects = SCENE
-                for word in words:
-                    objects = restrict(word.value.set, objects)
-                text, last = " ".join([word.text for word in words]), words[-1].value
-                head = last.head if terminal == "NOUN" else Head.NONE
-                yield Token(terminal, text, Objects(objects, last.plural, text, head))
-        run = []
-        if not _is_word(token) and token is not _EDGE:
-            yield token
+    def _unknown(self, phrase: tuple[str, ...]) -> str:
+        return str(unknown_word(" ".join(phrase), self.offered))

@@ -2,73 +2,171 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-from lark import UnexpectedEOF, UnexpectedInput, UnexpectedToken
+from typing import Any, NamedTuple, Self
 
 from vsa import UserError
+from vsa.config import CfgNode
 from vsa.data import digest
-from vsa.limits import check_limit
+from vsa.limits import MAX_PROGRAM_STEPS, check_limit
 from vsa.modeling import Parser
+from vsa.plugins import registries
 from vsa.structures import Program, Vocabulary
-from vsa_language.grammar.lexer import Lexer, Token
+from vsa_language.grammar import english
+from vsa_language.grammar.lexer import Lexer, Phrases
 from vsa_language.grammar.meaning import Meaning
-from vsa_language.grammar.readings import Tree, best_readings, keywords
+from vsa_language.grammar.readings import Failure, Tree, keywords, read
+from vsa_language.grammar.repairs import repairs
+from vsa_language.grammar.tokens import Token, tokenize
 
 # Earley's time is cubic in this. "The big red cube" is two; the longest CLEVR question, about 25.
 MAX_PHRASES = 60
 
 
-class GrammarParser(Parser):
-    """Parses with a grammar of English questions, and refuses whatever it cannot read one way."""
+class Reading(NamedTuple):
+    program: Program
+    doubts: list[str]  # why it is only a guess
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+
+class GrammarParser(Parser):
+    """Parses with a grammar of English questions. What it cannot read one way, it refuses."""
+
+    def __init__(self, vocabulary: Vocabulary, guess: bool = False, extended: bool = True) -> None:
+        """`extended` is false for an executor that runs only the basic operations."""
         super().__init__(vocabulary)
+        self.guess, self.extended = guess, extended
         self.lexer = Lexer(vocabulary, keywords())
-        self.meaning = Meaning(vocabulary)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, vocabulary: Vocabulary) -> Self:
+        executor = cfg.MODEL.EXECUTOR
+        extended = not executor or registries(cfg).executors.get(executor).extensible
+        return cls(vocabulary, cfg.LANGUAGE.GUESS, extended)
 
     @property
     def fingerprint(self) -> str:
         """Any edit to the grammar or its code makes datasets be parsed again."""
         folder = Path(__file__).parent
-        sources = [folder / "questions.lark", folder.parent / "words.py", *folder.glob("*.py")]
-        return digest(sorted(path.read_text(encoding="utf-8") for path in sources))
+        sources = [folder.parent / "words.py", *folder.glob("*.lark"), *folder.glob("*.py")]
+        texts = sorted(path.read_text(encoding="utf-8") for path in sources)
+        return digest([texts, self.guess, self.extended])
 
     def parse(self, question: str) -> Program:
-        tokens = self.lexer.tokenize(question)
+        return self.parse_with_warnings(question)[0]
+
+    def parse_with_warnings(self, question: str) -> tuple[Program, tuple[str, ...]]:
+        phrases = self.lexer.split(question)
+        if phrases.doubts and not self.guess:
+            raise UserError(phrases.doubts[0])
+        choices = list(phrases.choices())
+        named = sum(token.terminal.endswith("_WORD") for token in choices[0])
+        check_limit("The question", named, "steps", MAX_PROGRAM_STEPS)
+        tokens = tokenize(choices[0])
         check_limit("The question", len(tokens), "phrases", MAX_PHRASES)
         try:
-            return self._read(tokens)
-        except UnexpectedInput as error:
-            # "Is the cube mauve?": the last word may be an adjective that the lexer does not know.
-            with suppress(UnexpectedInput):
-                return self._read(self.lexer.tokenize(question, adjective_last=True))
-            raise UserError(_describe(error, tokens)) from None
+            program, doubts = self._best(choices, phrases)
+        except UserError as refusal:
+            if not self.guess:
+                raise
+            program, doubts = self._repaired(tokens, refusal)
+        if doubts and not self.guess:
+            raise UserError(doubts[0])
+        guesses = [f"The reading is a guess. {doubt}" for doubt in (*phrases.doubts, *doubts)]
+        return program, tuple(dict.fromkeys([*phrases.notes, *guesses]))
 
-    def _read(self, tokens: list[Token]) -> Program:
+    def _best(self, choices: list[list[Token]], phrases: Phrases) -> Reading:
+        """The reading of the likeliest senses that have one."""
+        found: list[tuple[list[Token], Reading]] = []
+        refusals = []
+        has_clash = any(len(senses) > 1 and _is_clash(*senses) for senses in phrases.senses)
+        for choice in choices:
+            if found and not found[-1][1].doubts and not has_clash:
+                break
+            try:
+                found.append((choice, self._read_phrases(choice)))
+            except UserError as refusal:
+                refusals.append(refusal)
+        if not found:
+            raise refusals[0]
+        (taken, reading), *others = sorted(found, key=lambda entry: bool(entry[1].doubts))
+        for choice, other in others:
+            if other.program != reading.program and not other.doubts:
+                phrases.notes.extend(_senses_taken(taken, choice))
+        return reading
+
+    def _read_phrases(self, phrases: list[Token]) -> Reading:
+        tokens = tokenize(phrases)
+        try:
+            return self._read(tokens)
+        except UserError:
+            # "Is the cube mauve?": the last word may be an adjective that the lexer does not know.
+            if (other := tokenize(phrases, adjective_last=True)) != tokens:
+                with suppress(UserError):
+                    return self._read(other)
+            raise
+
+    def _read(self, tokens: Sequence[Token]) -> Reading:
+        trees = read(tuple(token.terminal for token in tokens))
+        if isinstance(trees, Failure):
+            raise UserError(_describe(trees, tokens))
+        readings, refusals = [], []
+        for tree in trees:
+            try:
+                readings.append(self._interpret(tree, tokens))
+            except UserError as refusal:
+                refusals.append(refusal)
+        if not readings:
+            raise refusals[0]
+        first, *others = sorted(readings, key=lambda reading: len(reading.doubts))
+        for other in others:
+            if other.program != first.program and not other.doubts:
+                doubt = (
+                    f"The question can be read in two ways: {first.program} or {other.program}. "
+                    "Put 'that is' before a clause that describes an object."
+                )
+                return Reading(first.program, [doubt])
+        return first
+
+    def _interpret(self, tree: Tree, tokens: Sequence[Token]) -> Reading:
+        meaning = Meaning(self.vocabulary, self.extended)
+
         def interpret(part: Tree | int) -> Any:
             if isinstance(part, int):
                 return tokens[part].value
-            return getattr(self.meaning, part.rule)(*map(interpret, part.parts))
+            return getattr(meaning, part.rule)(*map(interpret, part.parts))
 
-        trees = best_readings(" ".join([token.terminal for token in tokens]))
-        first, *others = map(interpret, trees)
-        for other in others:
-            if other != first:
-                raise UserError(
-                    f"The question can be read in two ways: {first} or {other}. "
-                    "Put 'that is' before a clause that describes an object."
-                )
-        return first
+        return Reading(interpret(tree), meaning.doubts)
+
+    def _repaired(self, tokens: list[Token], refusal: UserError) -> Reading:
+        for sentence in repairs(tokens):
+            with suppress(UserError):
+                program, doubts = self._read(sentence)
+                text = " ".join(token.text for token in sentence)
+                return Reading(program, [f"It was read as {text!r}.", *doubts])
+        raise refusal
 
 
-def _describe(error: UnexpectedInput, tokens: list[Token]) -> str:
-    read = [token.text for token in tokens]
-    if isinstance(error, UnexpectedToken):
-        *before, stop = read[: error.token.value + 1]
-        place = f"follow '{' '.join(before[-3:])}'" if before else "begin a question"
-        return f"The word {stop.split()[0]!r} cannot {place}. Reword the question."
-    assert isinstance(error, UnexpectedEOF)
-    return f"The question ends too soon after '{' '.join(read[-3:])}'."
+def _is_clash(first: Token, second: Token) -> bool:
+    """Whether a word is both a concept and a number or a small word of English."""
+    terminals = first.terminal, second.terminal
+    is_plain = "NUMERAL" in terminals or first.text in english.FUNCTION_WORDS
+    return is_plain and first is not second and any(name.endswith("_WORD") for name in terminals)
+
+
+def _senses_taken(taken: list[Token], passed_over: list[Token]) -> Iterator[str]:
+    for token, other in zip(taken, passed_over, strict=True):
+        if _is_clash(token, other):
+            plain = "a number" if "NUMERAL" in (token.terminal, other.terminal) else "plain English"
+            senses = ("the concept", plain)[:: 1 if token.terminal.endswith("_WORD") else -1]
+            yield f"Read {token.text!r} as {senses[0]}, not as {senses[1]}."
+
+
+def _describe(failure: Failure, tokens: Sequence[Token]) -> str:
+    before = " ".join([token.text for token in tokens[: failure.position]][-3:])
+    if failure.position == len(tokens):
+        return f"The question ends too soon after '{before}'."
+    place = f"follow '{before}'" if before else "begin a question"
+    word = tokens[failure.position].text.split()[0]
+    return f"The word {word!r} cannot {place}. Reword the question."

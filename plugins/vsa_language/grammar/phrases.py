@@ -1,71 +1,96 @@
-"""The phrases that a vocabulary gives the lexer. This is the only place that reads its words."""
+"""The phrases that the lexer knows: those of English, and those that a vocabulary gives it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
+from vsa.limits import MAX_OBJECTS
 from vsa.structures import Vocabulary
 from vsa_language.grammar import english
-from vsa_language.grammar.sets import SCENE, Head, Node, Objects, without
+from vsa_language.grammar.objects import Head, Link, Objects, Picker
+from vsa_language.grammar.places import NEAR_LINKS, Entry, place_phrases
+from vsa_language.grammar.sets import SCENE, SELF, filtered, without
 
-Entry = tuple[str, str, Any]  # text, terminal, value
+
+def english_phrases(vocabulary: Vocabulary, keywords: Mapping[str, str]) -> Iterator[Entry]:
+    """Of two entries with one text, the later is meant."""
+    yield from ((word, terminal, None) for word, terminal in keywords.items())
+    for keyword, texts in english.PARAPHRASES.items():
+        yield from ((text, keywords[keyword], None) for text in texts)
+    yield from ((filler, "FILLER", None) for filler in english.FILLERS)
+    yield from ((word, "PARTICIPLE", name) for word, name in english.PARTICIPLES.items())
+    yield from ((str(value), "NUMERAL", value) for value in range(MAX_OBJECTS + 1))
+    yield from ((word, "NUMERAL", value) for value, word in enumerate(english.NUMBERS))
+    yield from ((word, "ORDINAL", rank) for word, rank in english.ORDINALS.items())
+    for operation, texts in english.FREQUENCIES.items():
+        yield from ((text, "FREQUENCY", Link(operation)) for text in texts)
+    for noun in (*english.GENERIC_NOUNS, english.SHAPE):
+        yield noun, "HEAD", Objects(SCENE)
+        yield f"{noun}s", "HEAD", Objects(SCENE, plural=True)
+    yield from ((text, "NUMERAL", 2) for text in english.phrases(", a", "pair of, couple of"))
+    yield from ((text, "HEAD", Objects(SCENE, plural=True)) for text in ("pair", "pairs"))
+    concepts = spellings(vocabulary, vocabulary.concepts)
+    yield from _concept_phrases(_renamed(english.CONCEPT_NAMES, concepts))
+    yield from _superlatives(concepts)
+    attributes = spellings(vocabulary, vocabulary.attributes)
+    yield from _attribute_phrases(_renamed(english.ATTRIBUTE_NAMES, attributes))
+    yield from place_phrases(spellings(vocabulary, vocabulary.relations), concepts)
+    yield ",", "COMMA", None
 
 
 def vocabulary_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
-    """Of two entries with one text, the later is meant."""
-    yield from _relation_phrases(vocabulary)
-    yield from _attribute_phrases(vocabulary)
-    yield from _concept_phrases(vocabulary)
+    yield from _attribute_phrases(spellings(vocabulary, vocabulary.attributes))
+    concepts = spellings(vocabulary, vocabulary.concepts)
+    numerals = {word: str(value) for value, word in enumerate(english.NUMBERS)}
+    numerals |= {digits: word for word, digits in numerals.items()}
+    yield from _concept_phrases(_renamed(numerals, concepts) | concepts)
 
 
-def plain_words(vocabulary: Vocabulary) -> set[str]:
-    """The words to offer for a misspelt one: no made-up plurals or compounds."""
-    words = vocabulary.concepts + vocabulary.attributes + vocabulary.relations
-    return {*_spellings(vocabulary, words), *english.GENERIC_NOUNS}
+def guessed_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
+    concepts = spellings(vocabulary, vocabulary.concepts)
+    yield from _concept_phrases(_renamed(english.NEAR_CONCEPTS, concepts))
+    yield from ((text, "PREPOSITION", link) for text, link in NEAR_LINKS.items())
 
 
-def _spellings(vocabulary: Vocabulary, words: tuple[str, ...]) -> dict[str, str]:
+def spellings(vocabulary: Vocabulary, words: tuple[str, ...]) -> dict[str, str]:
     """Each way to say one of `words`, with the word it stands for."""
     synonyms = {alias: word for alias, word in vocabulary.synonyms.items() if word in words}
     return {**synonyms, **{word: word for word in words}}
 
 
-def _concept_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
-    for noun in english.GENERIC_NOUNS:
-        yield noun, "HEAD", Objects(SCENE)
-        yield f"{noun}s", "HEAD", Objects(SCENE, plural=True)
+def _renamed(names: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: known[word] for name, word in names.items() if word in known and name not in known
+    }
+
+
+def _concept_phrases(concepts: Mapping[str, str]) -> Iterator[Entry]:
     plain: list[Entry] = []
-    for text, concept in _spellings(vocabulary, vocabulary.concepts).items():
-        having = Node("filter", concept, (SCENE,))
-        for plural in english.plurals(text):
-            yield plural, "HEAD", Objects(having, plural=True, head=Head.KIND)
+    for text, concept in concepts.items():
+        having = filtered([concept])
+        if text not in english.FUNCTION_WORDS:  # "as" and "is" are no plurals
+            for plural in english.plurals(text):
+                yield plural, "HEAD", Objects(having, plural=True, head=Head.KIND)
         for negation in (f"non {text}", f"non{text}"):
             yield negation, "ADJECTIVE_WORD", Objects(without(SCENE, having))
         if english.is_adjective(text):
-            yield english.superlative(text), "SUPERLATIVE", Objects(having)
             plain.append((text, "ADJECTIVE_WORD", Objects(having)))
         else:
             plain.append((text, "NOUN_WORD", Objects(having, head=Head.KIND)))
     yield from plain
 
 
-def _attribute_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
-    names = {**english.ATTRIBUTE_NAMES, **_spellings(vocabulary, vocabulary.attributes)}
-    for text, attribute in names.items():
-        if attribute in vocabulary.attributes:
-            yield text, "SHAPE" if text == english.SHAPE else "ATTRIBUTE", attribute
-    yield f"{english.SHAPE}s", "SHAPES", None
+def _superlatives(concepts: Mapping[str, str]) -> Iterator[Entry]:
+    """ "Shiniest" means "shiny", since a concept has no degrees."""
+    for text, concept in concepts.items():
+        if english.is_adjective(text):
+            picker = Picker(filtered([concept], SELF), filtered([concept]))
+            yield english.inflect(text, "est"), "EXTREME", picker
 
 
-def _relation_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
-    for relation in vocabulary.relations:
-        for text in english.DISTANCES.get(relation, ()):
-            yield text, "DISTANCE" if text in english.BARE_DISTANCES else "EXTREME", relation
-    names = {**english.RELATION_NAMES, **_spellings(vocabulary, vocabulary.relations)}
-    for name, relation in names.items():
-        if relation in vocabulary.relations:
-            yield from ((form.format(name), "EXTREME", relation) for form in english.EXTREMES)
-            for form in english.PREPOSITIONS:
-                yield form.format(name), "PREPOSITION", relation
-            yield name, "RELATION", relation
+def _attribute_phrases(attributes: Mapping[str, str]) -> Iterator[Entry]:
+    for text, attribute in attributes.items():
+        is_noun = text in (*english.GENERIC_NOUNS, english.SHAPE)
+        for plural in english.plurals(text):
+            yield plural, "SHAPES" if is_noun else "ATTRIBUTE", attribute
+        yield text, "SHAPE" if is_noun else "ATTRIBUTE", attribute

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cache, lru_cache
 from itertools import islice, product
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from lark import Lark, Token
+from lark import Lark, Token, UnexpectedEOF, UnexpectedInput, UnexpectedToken
 from lark.lexer import Lexer
 from lark.parsers.earley_forest import SymbolNode, TokenNode
 
@@ -21,24 +24,29 @@ class Tree(NamedTuple):
     parts: tuple[Tree | int, ...]  # an int is a token's position
 
 
+class Failure(NamedTuple):
+    position: int  # of the first token that fits no rule, or the number of tokens if they all do
+    expected: frozenset[str]  # the terminals that could stand there
+
+
 Parts = tuple[Tree | int, ...]
 
 
 class _Terminals(Lexer):
     """Hands Lark terminal names that are lexed already. A token's value is its position."""
 
-    def __init__(self, configuration: Any) -> None:
-        pass
+    def __init__(self, names: Any) -> None:
+        self.names = names
 
-    def lex(self, names: Any) -> Iterator[Token]:  # type: ignore[override]
-        return (Token(name, position) for position, name in enumerate(names.split()))
+    def lex(self, *state: Any) -> Iterator[Token]:
+        return (Token(name, position) for position, name in enumerate(self.names))
 
 
 @cache
 def _lark() -> Lark:
-    return Lark.open_from_package(
-        __package__, "questions.lark", parser="earley", lexer=_Terminals, ambiguity="forest"
-    )
+    files = (Path(__file__).with_name(f"{name}.lark") for name in ("questions", "phrases"))
+    grammar = "\n".join(path.read_text(encoding="utf-8") for path in files)
+    return Lark(grammar, parser="earley", lexer=_Terminals, ambiguity="forest")
 
 
 def keywords() -> dict[str, str]:
@@ -47,13 +55,41 @@ def keywords() -> dict[str, str]:
 
 
 @lru_cache(maxsize=20_000)
-def best_readings(terminals: str) -> Sequence[Tree]:
-    """The trees of highest priority for space-separated terminals. Raises `UnexpectedInput`.
+def read(terminals: tuple[str, ...]) -> Sequence[Tree] | Failure:
+    """The trees of highest priority.
 
     Earley is slow, but it never sees a concept word, so questions of one form share one parse.
     """
-    forest: Any = _lark().parse(terminals)
+    try:
+        try:
+            forest = _parse(terminals, _rules_within({*terminals}))
+        except UnexpectedInput:  # only the whole grammar can tell where the sentence goes wrong
+            forest = _parse(terminals, _rules_within(None))
+    except UnexpectedToken as error:
+        return Failure(error.token.value, frozenset(error.expected))
+    except UnexpectedEOF as error:
+        return Failure(len(terminals), frozenset(map(str, error.expected)))
     return [tree for (tree,) in _best(forest, {})[1] if isinstance(tree, Tree)]
+
+
+def _rules_within(terminals: set[str] | None) -> dict[Any, list[Any]]:
+    """Each symbol's rules, without those that need another terminal. Most of them do."""
+    usable = defaultdict(list)
+    for rule, needed in _rules():
+        if terminals is None or needed <= terminals:
+            usable[rule.origin].append(rule)
+    return usable
+
+
+@cache
+def _rules() -> list[tuple[Any, set[str]]]:
+    return [(rule, {s.name for s in rule.expansion if s.is_term}) for rule in _lark().rules]
+
+
+def _parse(terminals: Sequence[str], rules: dict[Any, list[Any]]) -> Any:
+    earley = copy(_lark().parser.parser)
+    earley.predictions = rules
+    return earley.parse(_Terminals(terminals), "start")
 
 
 def _best(node: Any, seen: dict[int, tuple[int, list[Parts]]]) -> tuple[int, list[Parts]]:
@@ -79,8 +115,10 @@ def _derive(node: SymbolNode, packed: Any, seen: dict[int, Any]) -> tuple[int, l
     if node.is_intermediate:
         return priority, options
     name = str(packed.rule.alias or packed.rule.origin.name)
-    if hasattr(Meaning, name):
+    if not name.startswith("_") and hasattr(Meaning, name):
         options = [(Tree(name, parts),) for parts in options]
+    elif name.startswith("_") and not name.startswith("__"):  # Lark's own rules have two
+        options = [()]
     return priority + (packed.rule.options.priority or 0), options
 
 

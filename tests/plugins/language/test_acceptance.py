@@ -3,12 +3,15 @@
 import json
 from collections import Counter
 
+import numpy as np
 import pytest
-import torch
 
 import vsa
+from plugins.language.true_scenes import answer, true_tables
 from vsa import UserError
-from vsa.structures import CERTAIN, ProgramBatch, ScoreTables, normalize_answer
+from vsa.structures import normalize_answer
+from vsa_clevr.boxes import find_boxes
+from vsa_clevr.geometry import IMAGE_SIZE
 from vsa_language.grammar.parser import GrammarParser
 from vsa_nscl.executors.symbolic import SymbolicExecutor
 
@@ -16,46 +19,34 @@ pytestmark = pytest.mark.acceptance
 
 GENERATOR = "clevr-text/generator_questions.json"
 RELEASE = "clevr-text/release_questions.json"
+HUMANS = "clevr-text/CLEVR-Humans-train.json"
 WITH_IMAGES = "clevr/questions/CLEVR_train_questions.json"
 TEXT_SCENES = "clevr-text/CLEVR_train_scenes.json"
 
 
-def true_tables(scene, vocabulary):
-    objects = scene["objects"]
-    query = torch.tensor(
-        [[[o[a] == c for c in vocabulary.concepts] for a in vocabulary.attributes] for o in objects]
-    )
-    related = [scene["relationships"][relation] for relation in vocabulary.relations]
-    indices = range(len(objects))
-    relations = torch.tensor([[[j in r[i] for r in related] for j in indices] for i in indices])
-    truths = (query.any(1), relations, (query[:, None] & query).any(-1), query)
-    logits = (torch.where(truth, CERTAIN, -CERTAIN)[None] for truth in truths)
-    return ScoreTables(torch.ones(1, len(objects), dtype=torch.bool), *logits)
-
-
-def answer_on_true_scenes(questions_path, scenes_path, vocabulary):
-    """Counts the questions that have a scene. In a well-posed one, each "the" fits one object."""
-    scenes = {s["image_index"]: s for s in json.loads(scenes_path.read_text())["scenes"]}
-    parser, executor, tally = GrammarParser(vocabulary), SymbolicExecutor().eval(), Counter()
+def answer_on_true_scenes(questions_path, scenes_path, parser):
+    """A tally for the questions about even scenes, and one for those about odd scenes."""
+    scenes = json.loads(scenes_path.read_text())["scenes"]
+    found = find_boxes(scenes, np.tile(np.array(IMAGE_SIZE, float), (len(scenes), 1)))
+    tables = {
+        scene["image_index"]: true_tables(scene, parser.vocabulary, boxes.boxes, IMAGE_SIZE)
+        for scene, boxes in zip(scenes, found, strict=True)
+    }
+    executor, tallies = SymbolicExecutor(), (Counter(), Counter())
     for question in json.loads(questions_path.read_text())["questions"]:
-        if question["image_index"] not in scenes:
+        if (image := question["image_index"]) not in tables:
             continue
-        tally["asked"] += 1
+        tallies[image % 2]["asked"] += 1
         try:
             program = parser.parse(question["question"])
         except UserError:
             continue
-        batch = ProgramBatch.compile([program], [0], vocabulary)
-        tables = true_tables(scenes[question["image_index"]], vocabulary)
-        (answer,) = executor(batch, tables).spell(batch.answer_types, vocabulary)
-        right = answer == normalize_answer(question["answer"])
-        tally.update(parsed=1, right=int(right))
-        values = executor.trace(program, tables, vocabulary)
-        referents = [values[s.inputs[0]] for s in program.steps if s.operation == "unique"]
-        if all((logits > 0).sum() == 1 for logits in referents):
-            tally.update(well_posed=1, well_posed_and_right=int(right))
-    print(f"\n{questions_path.name}: {dict(tally)}")
-    return tally
+        given = answer(executor, program, tables[image], parser.vocabulary)
+        tallies[image % 2].update(
+            parsed=1, right=int(given == normalize_answer(question["answer"]))
+        )
+    print(f"\n{questions_path.name}, guess={parser.guess}: even {tallies[0]}, odd {tallies[1]}")
+    return tallies
 
 
 @pytest.mark.parametrize(
@@ -63,16 +54,19 @@ def answer_on_true_scenes(questions_path, scenes_path, vocabulary):
     [(WITH_IMAGES, "clevr/scenes/CLEVR_train_scenes.json"), (GENERATOR, TEXT_SCENES)],
 )
 def test_grammar_answers_template_questions(test_data, vocabulary, questions, scenes):
-    tally = answer_on_true_scenes(test_data / questions, test_data / scenes, vocabulary)
-    assert tally["right"] >= 0.999 * tally["asked"] > 0
+    parser = GrammarParser(vocabulary)
+    for tally in answer_on_true_scenes(test_data / questions, test_data / scenes, parser):
+        assert tally["right"] == tally["asked"] > 0
 
 
 def test_grammar_answers_human_questions(test_data, vocabulary):
-    """Guards the documented figures. The aim, 93% of all parsed questions, is not reached."""
-    questions = test_data / "clevr-text" / "CLEVR-Humans-train.json"
-    tally = answer_on_true_scenes(questions, test_data / TEXT_SCENES, vocabulary)
-    assert tally["parsed"] >= 0.5 * tally["asked"] > 0
-    assert tally["right"] >= 0.9 * tally["parsed"]
+    """The questions about odd scenes are held out: never read them to improve the grammar."""
+    files = test_data / HUMANS, test_data / TEXT_SCENES
+    _, strict = answer_on_true_scenes(*files, GrammarParser(vocabulary))
+    _, guessed = answer_on_true_scenes(*files, GrammarParser(vocabulary, guess=True))
+    assert strict["parsed"] >= 0.8 * strict["asked"] > 0
+    assert strict["right"] >= 0.9 * strict["parsed"]
+    assert guessed["right"] >= 0.8 * guessed["asked"]
 
 
 def test_seq2seq_on_generated_questions(test_data, seq2seq_config, tmp_path):

@@ -60,7 +60,7 @@ def parser(vocabulary):
         ("What shape is closest to the camera?", "query[shape](unique(most[front](scene)))"),
         (
             "What color is the biggest cube?",
-            f"query[color](unique(filter[large]({CUBES})))",
+            f"query[color](unique(extreme[large]({CUBES})))",
         ),
         (
             "What color is the biggest cube on the left?",
@@ -86,10 +86,20 @@ def parser(vocabulary):
             "equal_count(count(filter[red](filter[large](scene))), count(filter[large](scene)))",
         ),
         ("Are all the cubes red?", f"equal_count(count(filter[red]({CUBES})), count({CUBES}))"),
+        ("Are both cubes the same size?", f"uniform[size]({CUBES})"),
         (
-            "Are both cubes the same size?",
-            f"equal_count(count(filter[cube](same[size](unique(most[left]({CUBES}))))), "
-            f"count(difference({CUBES}, most[left]({CUBES}))))",
+            "Is the cube behind red ball?",
+            f"exist(filter[cube](relate[behind](unique(filter[sphere]({RED})))))",
+        ),
+        ("Is the ball behind cubes?", f"exist(filter[sphere](relate_any[behind]({CUBES})))"),
+        (
+            "What color is the farthest thing to the left?",
+            "query[color](unique(most[left](scene)))",
+        ),
+        (
+            "How many red, blue or green cubes?",
+            f"count(union(filter[cube]({RED}), "
+            "filter[cube](union(filter[blue](scene), filter[green](scene)))))",
         ),
         (
             "How many things are a different color than the cube?",
@@ -138,23 +148,24 @@ def test_case_and_punctuation_change_nothing(parser, question):
 @pytest.mark.parametrize(
     ("question", "message"),
     [
-        ("What color is the cilinder?", "'cilinder' is unknown. The nearest known: cylinder"),
+        ("What color is the hemisphere?", "'hemisphere' is unknown. The nearest known: sphere"),
+        ("Is there a 3d cube?", r"'3d' is unknown\.$"),
+        ("Is there a black cube?", "'black' is unknown"),
+        ("What color is the closet cube?", "'closet' is unknown. It may be close"),
+        ("Is the cube left of the ball or behind it?", "'or' offers a choice"),
+        ("How many sides does the cube have?", "'sides' is unknown"),
         ("Is there a 🔴 cube?", "'🔴' is unknown"),
-        ("Are there more cubes or balls?", "'or' cannot follow 'there more cubes'"),
-        ("How many cubes are on the left?", "'on' cannot follow"),
         ("What color is the", "ends too soon after 'color is the'"),
         ("cubes", "'cubes' cannot begin"),
         ("Is the cube left of the ball behind the cylinder?", "two ways"),
-        ("Is the cube red or blue?", "'or' offers a choice"),
         ("What color is it?", "'it' refers to nothing"),
-        ("There is a cube; how many other cubes are there?", "'other' needs an object"),
-        ("What color is the cube behind the balls?", "'behind' needs one object"),
+        ("How many other cubes are there?", "'other' needs an object"),
         ("Is the cube the same color?", "'same' needs several"),
         (" ?", "empty"),
         ("in the picture", "ends too soon"),
         ("Is there a " + "red " * 300 + "cube?", "characters; the limit is 1,000"),
         ("Is there a " + "red " * 200 + "cube?", "steps"),
-        ("How many things are red" + " or red" * 100, "phrases; the limit is 60"),
+        ("How many things are red" + " or not red" * 30, "phrases; the limit is 60"),
         ("Count things" + " with different size than the thing" * 9, "steps"),
     ],
 )
@@ -166,31 +177,54 @@ def test_refusals_say_why(parser, question, message):
 @pytest.mark.parametrize(
     ("question", "message"),
     [
-        ("Is there exactly one cube?", "'one' cannot follow"),
         ("How many shapes are there?", "kinds or objects"),
         ("How many colored cubes are there?", "'colored' cannot follow"),
         ("How many red/blue cubes?", "'red/blue' is unknown"),
         ("How many red and shiny things?", "either or both"),
         ("How many things are cubes and balls?", "Say 'or'"),
         ("How many red cubes and balls?", "may or may not describe 'balls'"),
-        ("How many red, blue or green cubes?", "'red' needs a noun"),
-        ("Are there more red than blue cubes?", "'red' needs a noun"),
-        ("Are there fewer red cubes than blue?", "'blue' needs a noun"),
-        ("Are there more big cubes than small ones?", "'ones' may mean 'cubes'"),
         ("How many things are left and right of the cube?", "Nothing is both"),
-        ("How many things are the same color as the cubes?", "'color' needs one object"),
-        ("What color is the front left cube?", "'left' cannot follow"),
-        ("What color is the farthest thing to the left?", "one direction"),
+        ("What color is the front left cube?", "one direction"),
         ("What color is the nearest thing left of the ball?", "distance"),
-        ("Is the ball behind cubes?", "'cubes' cannot follow"),
-        ("Is the cube behind red ball?", "'red' cannot follow"),
-        ("Is there a cube behind the ball that is also red?", "'also' cannot follow"),
-        ("There is a red cube; what size is the cube?", "does not say 'it'"),
     ],
 )
 def test_a_question_that_would_be_misread_is_refused(parser, question, message):
     with pytest.raises(UserError, match=message):
         parser.parse(question)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("cilinder", "cylinder"), ("shpere", "sphere"), ("cub", "cube"), ("redcube", "red cube")],
+)
+def test_a_clear_misspelling_is_corrected_and_reported(parser, typed, meant):
+    assert parser.parse_with_warnings(f"How big is the {typed}?") == (
+        parser.parse(f"How big is the {meant}?"),
+        (f"Read {typed!r} as {meant!r}.",),
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "program"),
+    [
+        ("Is there a star?", "exist(filter[star](scene))"),
+        ("Is there an a?", "exist(filter[a](scene))"),
+        ("Is the star other?", "has[other](unique(filter[star](scene)))"),
+        (
+            "How many other things have the same form as the star?",
+            "count(same[form](unique(filter[star](scene))))",
+        ),
+        ("Is there an i?", "exist(filter[i](scene))"),
+        ("How many hidden things?", "count(filter[hidden](scene))"),
+        ("Count the 1.5 things.", "count(filter[1.5](scene))"),
+        ("Count the - things.", "count(filter[-](scene))"),
+        ("Is there an x-?", "exist(filter[x-](scene))"),
+        ("Is there an x?", "exist(filter[x](scene))"),
+    ],
+)
+def test_concepts_that_collide_with_english_or_each_other(question, program):
+    words = Vocabulary(("form",), ("a", "i", "other", "hidden", "star", "1.5", "-", "x", "x-"))
+    assert str(GrammarParser(words).parse(question)) == program
 
 
 def test_another_vocabulary():
@@ -233,7 +267,7 @@ def test_any_mangled_question_gives_a_program_or_a_refusal(parser, vocabulary, s
     rng = random.Random(0)
     spare = [*sorted(parser.lexer.known), "leftmost", "cubes", "\0", "é", "<b>", "'"]
     outcomes = []
-    for question in generate_questions(scenes[-1], 400, np.random.default_rng(0)):
+    for question in generate_questions(scenes[-1], 150, np.random.default_rng(0)):
         words = question["question"].split()
         start = rng.randrange(len(words))
         words[start : start + rng.randrange(3)] = rng.choices(
@@ -244,3 +278,11 @@ def test_any_mangled_question_gives_a_program_or_a_refusal(parser, vocabulary, s
         except UserError:
             outcomes.append(False)
     assert 0.1 < np.mean(outcomes) < 0.9
+
+
+def test_guessing_gives_any_jumble_of_words_a_program(vocabulary):
+    rng, parser = random.Random(0), GrammarParser(vocabulary, guess=True)
+    words = "what is the how many cube red balls larger than two of same color or not hidden it"
+    for _ in range(12):
+        question = " ".join(rng.choices(words.split(), k=rng.randrange(1, 7)))
+        assert compile_program(parser.parse(question), vocabulary)

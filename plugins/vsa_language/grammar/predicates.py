@@ -1,0 +1,220 @@
+"""What the clauses, predicates and quantities of phrases.lark mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from vsa import UserError
+from vsa_language.grammar import english
+from vsa_language.grammar.nouns import Nouns, of_type
+from vsa_language.grammar.objects import (
+    EVERYTHING,
+    PAIRING,
+    Head,
+    Link,
+    Objects,
+    Picker,
+    size_of,
+    the,
+)
+from vsa_language.grammar.places import OPPOSITES
+from vsa_language.grammar.sets import SCENE, SELF, Node, apply, restrict, walk, without
+
+Quantity = Callable[[Node, Node], Node]  # whether a part of a whole is that many
+HALF = -1  # stands beside the numbers
+
+
+def literal(number: int) -> Node:
+    return apply("number", argument=str(number))
+
+
+def _is_rest(landmark: Objects) -> bool:
+    """ "The others", "all the other cubes"."""
+    return landmark.definite and landmark.plural and landmark.set.operation == "other"
+
+
+def _compare(operation: str, number: int) -> Quantity:
+    def compare(part: Node, whole: Node) -> Node:
+        count = size_of(part)
+        if number == HALF:
+            return apply(operation, apply("add", count, count), size_of(whole))
+        return apply(operation, count, literal(number))
+
+    return compare
+
+
+def _negated(quantity: Quantity) -> Quantity:
+    return lambda part, whole: apply("negate", quantity(part, whole))
+
+
+class Predicates(Nouns):
+    def conjunction(self, first: Objects, second: Objects) -> Objects:
+        if first.head is second.head is Head.KIND:
+            self.doubts.append(f"Say 'or', not 'and', between {first.text!r} and {second.text!r}.")
+            return self.either(first, second)
+        base = restrict(first.base, second.base)
+        return first._replace(base=base, pickers=first.pickers + second.pickers)
+
+    def neither(self, first: Objects, second: Objects) -> Objects:
+        return self.negation(self.either(first, second))
+
+    def named(self, *parts: Objects | str) -> Objects:
+        """ "red in color", "a shiny finish"."""
+        return of_type(Objects, parts)[0]._replace(head=Head.NONE)
+
+    def other_than(self, attribute: str, named: Objects) -> Objects:
+        return self.negation(named)
+
+    def parts(self, noun: Objects) -> Objects:
+        """A card "has two ovals". In a model of scenes, nouns are objects and not their parts."""
+        if self.vocabulary.relations and not noun.text.endswith(english.SHAPE):
+            self.doubts.append(f"An object cannot have {noun.text!r}.")
+        return self.named(noun)
+
+    # Places
+
+    def relate(self, link: Link, landmark: Objects) -> Objects:
+        operation, word = link
+        objects = self._checked(landmark)
+        if operation == "relate" and landmark.is_one and landmark.set.operation != "other":
+            return Objects(apply("relate", the(landmark), argument=word))
+        if operation not in ("relate", "beyond"):
+            return Objects(apply(operation, objects))
+        if _is_rest(landmark):
+            extreme = "most" if operation == "relate" else "extreme"
+            return Objects(apply(extreme, objects, argument=word))
+        scope = "all" if landmark.definite and landmark.plural else "any"
+        related = apply(f"{operation}_{scope}", objects, argument=word)
+        if word in english.DEGREES and self._attribute(english.SIZE) and landmark.is_one:
+            # Of two objects of one size, the nearer has the larger box.
+            related = without(related, self.same((english.SIZE,), landmark).set)
+        return Objects(related)
+
+    def relate_twice(self, first: Link, second: Link, landmark: Objects) -> Objects:
+        sides = self.relate(first, landmark), self.relate(second, landmark)
+        if {first.argument, second.argument} in OPPOSITES:
+            self.doubts.append(
+                f"Nothing is both {first.argument!r} and {second.argument!r}: ask about each."
+            )
+            return self.either(*sides)
+        return self.described(*sides)
+
+    def directly(self, link: Link, landmark: Objects) -> Picker:
+        related = self.relate(link, landmark).set
+        nearest = apply("nearest", apply("intersect", SELF, related), self._checked(landmark))
+        return Picker(nearest, related)
+
+    def between(self, first: Objects, second: Objects | None = None) -> Objects:
+        if second is None and first.is_one:
+            raise UserError("The word 'between' needs two objects.")
+        start = self._checked(first)
+        if second is None and _is_rest(first):
+            return Objects(apply("middle", start))
+        return Objects(apply("between", start, self._checked(second) if second else start))
+
+    # Likeness
+
+    def attributes(self, *names: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(names))
+
+    def same(self, attributes: tuple[str, ...] = (), landmark: Objects | None = None) -> Objects:
+        """Without a landmark, the objects are compared with each other."""
+        if landmark is None or landmark.base is SELF:
+            if len(attributes) in (0, len(self.vocabulary.attributes)):
+                return Objects(apply("identical", SELF))
+            return Objects(self._matching(attributes))
+        if landmark.is_one and landmark.set.operation != "other":
+            operation, objects = "same", the(landmark)
+        else:
+            operation, objects = "same_any", self._checked(landmark)
+        each = (apply(operation, objects, argument=name) for name in attributes)
+        return Objects(reduce(restrict, each))
+
+    def as_much_as(self, adjective: Objects, landmark: Objects) -> Objects:
+        if not (attribute := self._attribute(english.DEGREES.get(adjective.text, ""))):
+            raise UserError(f"Objects cannot be compared in how {adjective.text} they are.")
+        return self.same((attribute,), landmark)
+
+    def same_as(self, landmark: Objects, attributes: tuple[str, ...]) -> Objects:
+        return self.same(attributes, landmark)
+
+    def identical_to(self, landmark: Objects | None = None) -> Objects:
+        if landmark is None or not (kind := self._kind()):
+            return self.same(self.vocabulary.attributes, landmark)
+        self.doubts.append("The word 'same' needs an attribute, as in 'the same color as'.")
+        return self.same((kind,), landmark)
+
+    def different(self, attribute: str, landmark: Objects | None = None) -> Objects:
+        if landmark is None or landmark.base is SELF or landmark.base.operation == "other":
+            return self.negation(self.same((attribute,), landmark))
+        return Objects(without(without(SCENE, landmark.set), self.same((attribute,), landmark).set))
+
+    def alike_noun(self, attribute: str, noun: Objects) -> Objects:
+        return noun.described(self.same((attribute,)))
+
+    def identical_noun(self, noun: Objects) -> Objects:
+        return noun.described(self.same())
+
+    def unlike_noun(self, attribute: str, noun: Objects) -> Objects:
+        return noun.described(self.different(attribute))
+
+    def the_only_of(self, noun: Objects, attribute: str) -> Objects:
+        return self.the_group(self.unlike_noun(attribute, noun))
+
+    def odd_one(self, rest: Objects | None = None) -> Objects:
+        if rest and not _is_rest(rest):
+            raise UserError("The word 'different' needs an attribute, as in 'a different color'.")
+        return Objects(apply("odd", SELF))
+
+    def having_frequent(self, frequency: Link, attribute: str) -> Objects:
+        return Objects(apply("having", SCENE, apply(frequency.operation, SELF, argument=attribute)))
+
+    def _matching(self, attributes: tuple[str, ...]) -> Node:
+        if len(attributes) == 1:
+            return apply("matching", SELF, argument=attributes[0])
+        each = (apply("attribute", argument=name) for name in attributes)
+        return apply("matching_in", SELF, reduce(lambda a, b: apply("add", a, b), each))
+
+    # Quantities
+
+    def half(self) -> int:
+        return HALF
+
+    def exactly(self, number: int = 1) -> Quantity:
+        def compare(part: Node, whole: Node) -> Node:
+            # "Are there two objects of one color?" is true of two such pairs as well.
+            pairs = any(node.operation in PAIRING for node in walk(part))
+            return (self.at_least(number) if pairs else _compare("equal_count", number))(
+                part, whole
+            )
+
+        return compare
+
+    def none(self) -> Quantity:
+        return _negated(self.at_least(1))
+
+    def even(self) -> Quantity:
+        return lambda part, whole: apply("even", size_of(part))
+
+    def uneven(self) -> Quantity:
+        return _negated(self.even())
+
+    def more_than(self, number: int = HALF) -> Quantity:
+        return _compare("greater_than", number)
+
+    def fewer_than(self, number: int) -> Quantity:
+        return _compare("less_than", number)
+
+    def at_least(self, number: int) -> Quantity:
+        if number == 1:
+            return lambda part, whole: apply("exist", part)
+        return _negated(self.fewer_than(number))
+
+    def at_most(self, number: int) -> Quantity:
+        return _negated(self.more_than(number))
+
+    def _objects(self, parts: tuple[Any, ...]) -> Objects:
+        """All the noun phrases and predicates among `parts` at once."""
+        return self.described(*(of_type(Objects, parts) or [EVERYTHING]))
