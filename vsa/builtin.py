@@ -7,7 +7,7 @@ from typing import Any
 from vsa.plugins import Registries, hookimpl
 
 # Modules of vsa.cli, each with an `add_command`.
-COMMANDS = ("ask", "train", "study", "report", "plugins", "new_plugin")
+COMMANDS = ("ask", "describe", "train", "study", "report", "plugins", "new_plugin")
 
 
 @hookimpl

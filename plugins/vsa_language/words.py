@@ -11,7 +11,7 @@ from vsa import UserError
 from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
 
 _WORD = r"""[^\s.,;:?!"“”()_\ufeff-]+|,"""
-SIMILAR = 0.75  # the least likeness, as difflib measures it, of a word that is worth suggesting
+SIMILAR = 0.7  # the least likeness, as difflib measures it, of a word that is worth suggesting
 
 
 def split_words(text: str, whole: Sequence[str] = ()) -> list[str]:

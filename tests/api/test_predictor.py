@@ -1,5 +1,8 @@
 """The shipped learner on the example image, whose true objects are listed here."""
 
+import json
+import re
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -86,9 +89,73 @@ def test_the_subject_of_a_yes_or_no_question_is_checked_too(ask, predicate):
     assert ask(f"Is the green ball {predicate}?").warnings == ()
 
 
-def test_an_unknown_word_is_refused_with_the_nearest(ask):
-    with pytest.raises(UserError, match=r"cilinders.*cylinder"):
-        ask("How many cilinders are there?")
+def test_an_unknown_word_is_refused_and_a_slip_corrected(ask):
+    with pytest.raises(UserError, match=r"hemispheres.*sphere"):
+        ask("How many hemispheres are there?")
+    trace = ask("How many cilinders are there?")
+    assert (trace.answer, trace.warnings) == ("3", ("Read 'cilinders' as 'cylinders'.",))
+
+
+@pytest.mark.parametrize(
+    ("question", "warning"),
+    [
+        (
+            "What is the most common color of the large things?",
+            "tie between brown and green and red",
+        ),
+        ("What color are the cylinders?", "assumes uniform[color](#1), which does not hold"),
+        ("What color are the yellow balls?", '"The yellow sphere" matches no object'),
+    ],
+)
+def test_an_answer_about_several_objects_says_when_they_disagree(ask, question, warning):
+    (given,) = ask(question).warnings
+    assert warning in given
+    assert ask("What shape are the small brown things?").warnings == ()
+
+
+def test_a_description_holds_each_objects_concepts_and_the_relations(predictor):
+    scene = json.loads(json.dumps(predictor.describe(EXAMPLE, BOXES).to_dict()))
+    cube = scene["objects"][7]
+    assert cube["box"] == BOXES[7]
+    assert cube["concepts"] == {
+        "color": "blue",
+        "material": "metal",
+        "shape": "cube",
+        "size": "small",
+    }
+    assert cube["probabilities"]["shape"].keys() == {"cube", "cylinder", "sphere"}
+    assert sum(cube["probabilities"]["color"].values()) == pytest.approx(1, abs=1e-3)
+    assert scene["relations"]["right"][6] == [7, 8]
+    empty = predictor.describe(EXAMPLE, [])
+    assert (empty.objects, empty.warnings) == ((), ("No object was found in the image.",))
+    assert "<img" in empty._repr_html_()
+
+
+def test_an_image_is_encoded_again_only_when_something_changed():
+    predictor, image, encoded = vsa.Predictor(), as_pixels(EXAMPLE).copy(), []
+    predictor.learner.encoder.register_forward_hook(lambda *_: encoded.append(1))
+
+    def encodings(boxes):
+        predictor.ask(image, "How many red things?", boxes)
+        predictor.ask(image, "Is there a cube?", boxes)
+        predictor.describe(image, boxes)
+        return len(encoded)
+
+    assert [encodings(BOXES), encodings(BOXES), encodings(BOXES[1:])] == [1, 1, 2]
+    image[:] = image[..., ::-1].copy()
+    assert encodings(BOXES[1:]) == 3
+    with torch.no_grad():
+        predictor.learner.space.concept_vectors.neg_()
+    assert encodings(BOXES[1:]) == 4
+
+
+def test_a_notebook_shows_pictures_and_keeps_words_as_text(predictor, ask):
+    trace = replace(ask("How many red things?"), warnings=("<script>",))
+    assert re.findall(r"<p>(.*?)[ <]|<(img)", trace._repr_html_()) == [
+        *(("2", ""), ("&lt;script&gt;", ""), ("count(filter[red](scene))", ""), ("", "img"))
+    ]
+    page = predictor.describe(EXAMPLE, BOXES)._repr_html_()
+    assert (page.count("<img"), page.count("<tr>")) == (1, 2 * (1 + len(BOXES)))
 
 
 def test_an_image_without_objects(ask):

@@ -38,13 +38,33 @@ def test_json_and_trace(tmp_path, capsys):
     assert Image.open(picture).width > 3 * 320
 
 
+def test_several_questions_and_a_guess(capsys):
+    pytest.importorskip("detectron2")
+    questions = ["how many cubes?", "what color is the funny cube?"]
+    assert main(["ask", EXAMPLE, *questions, "--json", "LANGUAGE.GUESS", "true"]) == 0
+    out, err = capsys.readouterr()
+    assert [json.loads(line)["answer"] for line in out.splitlines()] == ["1", "blue"]
+    assert "funny cube? The reading is a guess. The word 'funny' is unknown." in err
+
+
+def test_describe_prints_a_table_or_json(capsys):
+    pytest.importorskip("detectron2")
+    assert main(["describe", EXAMPLE]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0].split() == ["object", "box", "color", "material", "shape", "size"]
+    assert lines[8].split()[5::2] == ["blue", "metal", "cube", "small"]
+    assert main(["describe", EXAMPLE, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["relations"]["right"][7] == [8]
+
+
 def test_mistakes_exit_with_2_and_change_no_file(image, tmp_path, capsys):
     content = local_path(image).read_bytes()
     (cut := tmp_path / "cut.png").write_bytes(content[:999])
     for arguments, named in [
         ([image, "how", "many", "cubes"], 'quotes: "how many cubes"'),
         ([image, "HOW", "MANY", "CUBES"], "MANY"),
-        ([image, "how many cubs?", "--trace", tmp_path / "t.png"], "cubs"),
+        ([image, "how many cones?", "--trace", tmp_path / "t.png"], "cones"),
+        ([image, "how many cubes?", "how many balls?", "--trace", tmp_path / "t.png"], "one"),
         ([image, ""], "question"),
         ([image, "how many cubes?", "--trace", image], "overwrite"),
         ([image, "how many cubes?", "--trace", tmp_path / "t.pdf"], ".png"),

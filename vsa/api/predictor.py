@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from vsa.concepts import ConceptLearner
+from vsa.concepts.description import Description, describe_image, score_image
 from vsa.concepts.trace import Trace, trace_program
 from vsa.config import get_cfg
 from vsa.config.loading import restore_cfg
@@ -23,11 +25,20 @@ from vsa.files import local_path
 from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
 from vsa.modeling import Detector, build_detector, build_parser
 from vsa.modeling.weights import read_checkpoint, restore_model
-from vsa.structures import clip_boxes
+from vsa.structures import ScoreTables, clip_boxes
 
 logger = logging.getLogger(__name__)
 
 AnyImage = str | Path | Image.Image | np.ndarray
+
+
+class _Scene(NamedTuple):
+    """An image that has been detected and encoded."""
+
+    pixels: np.ndarray  # (H, W, 3)
+    boxes: np.ndarray  # (n, 4)
+    tables: ScoreTables
+    settings: Any  # all else that the boxes and tables depend on
 
 
 class Predictor:
@@ -40,6 +51,7 @@ class Predictor:
     def __init__(self, run: str | Path | None = None, overrides: Sequence[Any] = ()) -> None:
         self.learner = _load_learner(run, overrides)
         self.parser = build_parser(self.learner.cfg, self.learner.vocabulary)
+        self._last: _Scene | None = None
 
     @cached_property
     def detector(self) -> Detector:
@@ -50,15 +62,35 @@ class Predictor:
         """The answer and its grounds. A question that cannot be parsed is a `UserError`.
 
         `image` is a file, a PIL image or an (H, W, 3) uint8 RGB array. `boxes`, rows of
-        (x0, y0, x1, y1) in pixels, takes the place of the detector.
+        (x0, y0, x1, y1) in pixels, takes the place of the detector. Questions in a row about one
+        image detect and encode it once.
         """
-        pixels, program = as_pixels(image), self.parser.parse(question)
-        found = self._detect(pixels) if boxes is None else _as_boxes(boxes)
+        pixels, (program, notes) = as_pixels(image), self.parser.parse_with_warnings(question)
+        scene = self._look(pixels, boxes)
+        trace = trace_program(self.learner, scene.pixels, scene.boxes.copy(), program, scene.tables)
+        return replace(trace, warnings=(*notes, *trace.warnings))
+
+    def describe(self, image: AnyImage, boxes: ArrayLike | None = None) -> Description:
+        """Each object's box, concepts and probabilities, and the relations between objects."""
+        scene = self._look(as_pixels(image), boxes)
+        return describe_image(self.learner, scene.pixels, scene.boxes, scene.tables)
+
+    def _look(self, pixels: np.ndarray, boxes: ArrayLike | None) -> _Scene:
+        given = None if boxes is None else _as_boxes(boxes)
+        source = (self.detector, self.detector.min_score) if given is None else given.tobytes()
+        # A weight's version counts its changes, so that further training is seen.
+        settings = source, self.learner, [p._version for p in self.learner.parameters()]
+        last = self._last
+        if last and last.settings == settings and np.array_equal(last.pixels, pixels):
+            return last
+        found = self._detect(pixels) if given is None else given
         check_limit("The image", len(found), "objects", MAX_OBJECTS)
         clipped, has_area = clip_boxes(found, pixels.shape[1], pixels.shape[0])
         if not has_area.all():
             logger.warning("Dropped %d boxes with no area in the image.", (~has_area).sum())
-        return trace_program(self.learner, pixels, clipped[has_area], program)
+        tables = score_image(self.learner, pixels, clipped[has_area])
+        self._last = _Scene(pixels.copy(), clipped[has_area], tables, settings)
+        return self._last
 
     @torch.no_grad()
     def _detect(self, pixels: np.ndarray) -> np.ndarray:

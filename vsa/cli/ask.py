@@ -6,6 +6,7 @@ import argparse
 import gc
 import json
 import sys
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,11 +17,15 @@ if TYPE_CHECKING:
 def add_command(commands: Any) -> None:
     parser = commands.add_parser("ask", help="answer a question about an image")
     parser.add_argument("image", metavar="IMAGE", help="an image file, or shipped://example.png")
-    parser.add_argument("question", metavar="QUESTION", help="in English, and in quotes")
+    parser.add_argument(
+        "question", metavar="QUESTION", help="in English, and in quotes; more may follow"
+    )
     parser.add_argument(
         "--run", metavar="DIR", help="a concept learner's run, in place of the shipped weights"
     )
-    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON object for each question"
+    )
     parser.add_argument(
         "--trace", type=Path, metavar="OUT.png", help="draw the objects of each step"
     )
@@ -45,23 +50,32 @@ def _ask(arguments: argparse.Namespace) -> None:
     from vsa.errors import UserError
     from vsa.files import atomic_write, local_path
 
-    picture, words = arguments.trace and arguments.trace.expanduser(), arguments.overrides
-    if words and not words[0].isupper():
-        raise UserError(f'Put the question in quotes: "{" ".join([arguments.question, *words])}".')
+    picture = arguments.trace and arguments.trace.expanduser()
+    questions = [arguments.question, *takewhile(lambda word: " " in word, arguments.overrides)]
+    overrides = arguments.overrides[len(questions) - 1 :]
+    if overrides and not overrides[0].isupper():
+        raise UserError(f'Put the question in quotes: "{" ".join([questions[-1], *overrides])}".')
+    if picture and len(questions) > 1:
+        raise UserError("--trace draws one question. Ask the others in a command of their own.")
     if picture and picture.suffix.lower() != ".png":
         raise UserError(f"--trace writes a PNG, so {picture} must end in .png.")
-    predictor = Predictor(arguments.run, arguments.overrides)
+    predictor = Predictor(arguments.run, overrides)
     if picture and picture.resolve() == local_path(arguments.image).resolve():
         raise UserError(f"--trace {picture} would overwrite the image. Choose another name.")
     image = as_pixels(arguments.image)
-    trace = predictor.ask(image, arguments.question)
+    traces = [predictor.ask(image, question) for question in questions]
     if picture:
         with atomic_write(picture) as stream:
-            trace.draw(image, arguments.question).save(stream, "PNG")
-    text = json.dumps(trace.to_dict()) if arguments.json else _as_text(trace)
+            traces[0].draw(image, arguments.question).save(stream, "PNG")
+    if arguments.json:
+        text = "\n".join(json.dumps(trace.to_dict()) for trace in traces)
+    else:
+        text = "\n\n".join(map(_as_text, traces))
     sys.stdout.write(f"{text}\n")  # in one piece, so that `| head -1` cannot break the pipe
-    for warning in trace.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    for question, trace in zip(questions, traces, strict=True):
+        about = f"{question} " * (len(questions) > 1)
+        for warning in trace.warnings:
+            print(f"warning: {about}{warning}", file=sys.stderr)
 
 
 def _as_text(trace: Trace) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,24 +11,25 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from vsa.concepts.description import score_image
 from vsa.concepts.learner import ConceptLearner
-from vsa.concepts.tables import add_boxes
+from vsa.concepts.notebook import as_html
 from vsa.errors import UserError
 from vsa.report.drawing import draw_boxes, lay_out
 from vsa.structures import (
     OPERATIONS,
-    ObjectBatch,
     Program,
     ProgramBatch,
+    ScoreTables,
     Type,
     Vocabulary,
     find_operation,
-    to_device,
 )
 from vsa.structures.steps import trace_confidence
 
 PANEL_SIDE = 320  # pixels
 PANELS_IN_A_ROW = 4
+TIE = 0.05  # logits that differ by less are taken to be equal
 
 
 @dataclass(frozen=True)
@@ -55,17 +56,32 @@ class Trace:
     boxes: np.ndarray  # (n, 4) in the image's pixels
     steps: tuple[TracedStep, ...]
     warnings: tuple[str, ...]
+    image: np.ndarray | None = field(default=None, repr=False, compare=False)  # (H, W, 3)
 
     def to_dict(self) -> dict[str, Any]:
         """What `vsa ask --json` prints."""
-        boxes = self.boxes.astype(float).round(1).tolist()
-        return asdict(self) | {"program": str(self.program), "boxes": boxes}
+        return {
+            "answer": self.answer,
+            "confidence": self.confidence,
+            "program": str(self.program),
+            "boxes": self.boxes.astype(float).round(1).tolist(),
+            "steps": tuple(map(asdict, self.steps)),
+            "warnings": self.warnings,
+        }
 
     def draw(self, image: np.ndarray, heading: str = "") -> Image.Image:
         """A panel of the (H, W, 3) image for each step, with the step's objects boxed."""
         captions, pictures = zip(*draw_steps(self, image, PANEL_SIDE), strict=True)
         lines = [heading, f"Answer: {self.answer}", *self.warnings]
         return lay_out(pictures, captions, lines, PANELS_IN_A_ROW)
+
+    def _repr_html_(self) -> str:
+        certainty = "" if self.confidence is None else f" (confidence {self.confidence:.2f})"
+        lines = [f"{self.answer}{certainty}", *self.warnings, str(self.program)]
+        if self.image is None:
+            return as_html(lines, None)
+        captions, pictures = zip(*draw_steps(self, self.image, PANEL_SIDE), strict=True)
+        return as_html(lines, lay_out(pictures, captions, [], PANELS_IN_A_ROW))
 
 
 def draw_steps(trace: Trace, image: np.ndarray, side: int) -> list[tuple[str, Image.Image]]:
@@ -84,15 +100,17 @@ def draw_steps(trace: Trace, image: np.ndarray, side: int) -> list[tuple[str, Im
 
 @torch.no_grad()
 def trace_program(
-    learner: ConceptLearner, image: np.ndarray, boxes: np.ndarray, program: Program
+    learner: ConceptLearner,
+    image: np.ndarray,
+    boxes: np.ndarray,
+    program: Program,
+    tables: ScoreTables | None = None,
 ) -> Trace:
-    """Runs `program` on the objects in `boxes` (n, 4), which lie inside the (H, W, 3) image."""
-    vocabulary, preparer = learner.vocabulary, learner.encoder.preparer
-    height, width = image.shape[:2]
-    inputs = preparer.collate([preparer(image, boxes.copy())])
-    shares = boxes / (width, height, width, height)
-    objects = to_device(ObjectBatch.build(inputs, [shares], [0], [width / height]), learner.device)
-    tables = add_boxes(learner.tabulate(learner.score(learner.embed(objects))), objects)
+    """Runs `program` on the objects in `boxes` (n, 4), which lie inside the (H, W, 3) image.
+
+    `tables` spares encoding it, if `score_image` has done that already.
+    """
+    vocabulary, tables = learner.vocabulary, tables or score_image(learner, image, boxes)
     programs, executor = ProgramBatch.compile([program], [0], vocabulary), learner.executor
     if (registered := programs.operations[len(OPERATIONS) :]) and not executor.extensible:
         raise UserError(
@@ -103,7 +121,10 @@ def trace_program(
     values = executor.trace(program, tables, vocabulary)
     steps = read_steps(program, values, vocabulary, len(boxes))
     certainty = float(trace_confidence(program, values)) if values else None
-    return Trace(answer, certainty, program, boxes, steps, tuple(find_warnings(steps, len(boxes))))
+    warnings = find_warnings(steps, len(boxes))
+    if values and program.last_operation.function and program.last_operation.output is Type.WORD:
+        warnings += _doubt_word(steps, values[-1], vocabulary)
+    return Trace(answer, certainty, program, boxes, steps, tuple(warnings), image)
 
 
 def read_steps(
@@ -129,7 +150,7 @@ def read_steps(
 
 
 def find_warnings(steps: Sequence[TracedStep], object_count: int) -> list[str]:
-    """Says where "the X" did not pick out exactly one object."""
+    """Says where "the X" did not pick out exactly one object, or an assumption failed."""
     warnings = [] if object_count else ["No object was found in the image."]
     read = {source for step in steps for source in step.inputs}  # a `unique` may be only a check
     for position, step in enumerate(steps):
@@ -141,7 +162,20 @@ def find_warnings(steps: Sequence[TracedStep], object_count: int) -> list[str]:
                 else ""
             )
             warnings.append(f'"The {_describe(steps, step.inputs[0])}" matches {found}.{taken}')
+        elif step.value == "no" and position not in read and position < len(steps) - 1:
+            warnings.append(f"The question assumes {step}, which does not hold.")
     return list(dict.fromkeys(warnings))
+
+
+def _doubt_word(steps: Sequence[TracedStep], logits: Tensor, vocabulary: Vocabulary) -> list[str]:
+    """Says where a concept that was to be chosen among several has no support, or no lead."""
+    for position in steps[-1].inputs:
+        if steps[position].value is None and not steps[position].objects:
+            return [f'"The {_describe(steps, position)}" matches no object.']
+    best = [
+        c for c, lag in zip(vocabulary.concepts, logits.max() - logits, strict=True) if lag < TIE
+    ]
+    return [f"It is a tie between {' and '.join(best)}."] if len(best) > 1 else []
 
 
 def _describe(steps: Sequence[TracedStep], position: int) -> str:

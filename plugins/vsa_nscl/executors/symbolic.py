@@ -32,7 +32,7 @@ def decide(tables: ScoreTables) -> ScoreTables:
     return replace(
         tables,
         concepts=_harden(answers.any(-2), tables.concepts),
-        relations=_harden(tables.relations > 0, tables.relations),
+        relations=_harden(tables.relations > 0, tables.relations) - _remoteness(tables),
         same=_harden(chosen[:, :, None] == chosen[:, None], tables.same),
         query=_harden(answers, tables.query),
     )
@@ -41,3 +41,11 @@ def decide(tables: ScoreTables) -> ScoreTables:
 def _harden(decisions: Tensor, logits: Tensor) -> Tensor:
     """Keeps a trace of the scores, so that "the X" with no match, or two, takes the likeliest."""
     return torch.where(decisions, CERTAIN, -CERTAIN) + 0.01 * logits.clamp(-CERTAIN, CERTAIN)
+
+
+def _remoteness(tables: ScoreTables) -> Tensor | float:
+    """(B, N, N, 1) small, but enough that "the cube behind it" takes the nearest of several."""
+    if tables.boxes is None:
+        return 0.0
+    centres = (tables.boxes[..., :2] + tables.boxes[..., 2:]) / 2
+    return torch.cdist(centres, centres)[..., None]

@@ -143,6 +143,11 @@ def test_questions_about_solids(vocabulary, executor):
     assert set(given) - set(pairs(ABOUT_SOLIDS)) == set()
 
 
+def test_the_symbolic_executor_takes_the_nearest_of_several(vocabulary):
+    table = "What color is the ball left of the cylinder? blue"
+    assert answers(GrammarParser(vocabulary), table, SOLIDS, SymbolicExecutor()) == pairs(table)
+
+
 def test_those_questions_use_every_operation(vocabulary):
     parse = GrammarParser(vocabulary).parse
     used = {step.operation for question, _ in pairs(ABOUT_SOLIDS) for step in parse(question).steps}

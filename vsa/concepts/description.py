@@ -1,0 +1,97 @@
+"""What a concept learner sees in one image, as data and as a picture."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from vsa.concepts.learner import ConceptLearner
+from vsa.concepts.notebook import as_html
+from vsa.concepts.tables import add_boxes
+from vsa.report.drawing import draw_boxes
+from vsa.structures import ObjectBatch, ScoreTables, to_device
+
+PICTURE_SIDE = 480  # pixels
+
+
+@dataclass(frozen=True)
+class DescribedObject:
+    box: tuple[float, ...]  # (x0, y0, x1, y1) in the image's pixels
+    concepts: dict[str, str]  # the likeliest of each attribute
+    probabilities: dict[str, dict[str, float]]  # of each attribute's concepts
+
+    def cells(self) -> list[str]:
+        """The box, and each concept with its probability."""
+        judged = (f"{c} {self.probabilities[name][c]:.2f}" for name, c in self.concepts.items())
+        return [" ".join(f"{edge:.0f}" for edge in self.box), *judged]
+
+
+@dataclass(frozen=True)
+class Description:
+    objects: tuple[DescribedObject, ...]
+    # As in CLEVR's scenes: relations["left"][i] lists the objects that are left of object i.
+    relations: dict[str, list[list[int]]]
+    warnings: tuple[str, ...]
+    image: np.ndarray = field(repr=False, compare=False)  # (H, W, 3)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `vsa describe --json` prints."""
+        objects = [asdict(found) | {"box": list(found.box)} for found in self.objects]
+        return {"objects": objects, "relations": self.relations, "warnings": list(self.warnings)}
+
+    def draw(self) -> Image.Image:
+        """The image with every object boxed and numbered."""
+        boxes = np.reshape([found.box for found in self.objects], (-1, 4))
+        return draw_boxes(self.image, boxes, [*map(str, range(len(boxes)))], PICTURE_SIDE)
+
+    def tables(self) -> list[list[list[str]]]:
+        """The objects, and their relations if there are any. Each table has a row of headings."""
+        if not self.objects:
+            return []
+        objects = [[str(number), *found.cells()] for number, found in enumerate(self.objects)]
+        related = [
+            [str(number), *(" ".join(map(str, r[number])) or "-" for r in self.relations.values())]
+            for number in range(len(objects))
+        ]
+        tables = [[["object", "box", *self.objects[0].concepts], *objects]]
+        return tables + [[["object", *self.relations], *related]] * bool(self.relations)
+
+    def _repr_html_(self) -> str:
+        return as_html(self.warnings, self.draw(), self.tables())
+
+
+@torch.no_grad()
+def score_image(learner: ConceptLearner, image: np.ndarray, boxes: np.ndarray) -> ScoreTables:
+    """The tables of the objects in `boxes` (n, 4), which lie inside the (H, W, 3) image."""
+    preparer, (height, width) = learner.encoder.preparer, image.shape[:2]
+    inputs = preparer.collate([preparer(image, boxes.copy())])
+    shares = boxes / (width, height, width, height)
+    objects = to_device(ObjectBatch.build(inputs, [shares], [0], [width / height]), learner.device)
+    return add_boxes(learner.tabulate(learner.score(learner.embed(objects))), objects)
+
+
+def describe_image(
+    learner: ConceptLearner, image: np.ndarray, boxes: np.ndarray, tables: ScoreTables
+) -> Description:
+    """`tables` is what `score_image` gave for the image and its boxes."""
+    words, count = learner.vocabulary, len(boxes)
+    hierarchy, objects = learner.space.hierarchy(), []
+    for box, rows in zip(boxes.tolist(), tables.query[0].softmax(-1).tolist(), strict=False):
+        probabilities = {
+            name: {c: round(row[words.concepts.index(c)], 4) for c in hierarchy[name]}
+            for name, row in zip(words.attributes, rows, strict=True)
+            if hierarchy[name]
+        }
+        likeliest = {name: max(odds, key=odds.__getitem__) for name, odds in probabilities.items()}
+        objects.append(DescribedObject(tuple(round(e, 1) for e in box), likeliest, probabilities))
+    holds = (tables.relations[0, :count, :count] > 0).tolist()
+    relations = {
+        name: [[j for j in range(count) if j != i and holds[i][j][r]] for i in range(count)]
+        for r, name in enumerate(words.relations)
+    }
+    warnings = () if count else ("No object was found in the image.",)
+    return Description(tuple(objects), relations, warnings, image)
