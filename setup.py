@@ -44,6 +44,7 @@ setup(
         "timm",
         "torch>=2.6",
         "torchvision",
+        "transformers>=5.0",
         "yacs",
     ],
     extras_require={

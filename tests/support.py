@@ -138,8 +138,8 @@ def random_tables(rng, counts, vocabulary=WORDS):
 def assert_same_weights(first, second, **tolerance):
     """Bit for bit, unless a tolerance is given."""
     ours, theirs = (read_checkpoint(run)["model"] for run in (first, second))
-    assert ours.keys() == theirs.keys()
-    for name, value in ours.items():
+    assert ours.keys() - {"combinations_are_exact"} <= theirs.keys() <= ours.keys()
+    for name, value in ((name, ours[name]) for name in theirs):
         if isinstance(value, torch.Tensor):
             close = {"rtol": 0, "atol": 0} | tolerance
             torch.testing.assert_close(value, theirs[name], **close, msg=lambda m, n=name: n + m)

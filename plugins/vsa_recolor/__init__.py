@@ -1,4 +1,4 @@
-"""Counterfactual recolouring: a change of colour must change no other attribute."""
+"""Interventions on colour and tone, and the loss that keeps other attributes still under one."""
 
 from __future__ import annotations
 
@@ -24,5 +24,5 @@ def register_config(cfg: CfgNode) -> None:
 @hookimpl
 def register_components(registries: Registries) -> None:
     registries.losses.register("recolor", "vsa_recolor.loss:RecolorLoss")
-    for name in ("recolor", "gray", "invert"):
+    for name in ("recolor", "gray", "invert", "relight"):
         registries.interventions.register(name, f"vsa_recolor.interventions:{name.title()}")

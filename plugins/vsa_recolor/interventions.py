@@ -41,3 +41,12 @@ class Invert(Gray):
 
     def __call__(self, pixels: Tensor, draws: Tensor) -> Tensor:
         return (255 - super().__call__(pixels, draws)).clamp_(0, 255)
+
+
+class Relight(Intervention):
+    """Another white balance, exposure and contrast, as another camera or lamp would give."""
+
+    def __call__(self, pixels: Tensor, draws: Tensor) -> Tensor:
+        tint, gamma, exposure = (2 * draws[:, :5, None, None] - 1).split([3, 1, 1], dim=1)
+        toned = 255 * (pixels / 255) ** (0.4 * gamma).exp()
+        return (toned * (1 + 0.2 * tint) * (0.85 + 0.25 * exposure)).clamp_(0, 255)

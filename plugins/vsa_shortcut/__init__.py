@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 def register_config(cfg: CfgNode) -> None:
     cfg.SHORTCUT = type(cfg)()
     # The (source, target) attributes between which a shortcut is learned and then blocked.
+    # `auto` takes both directions of every pair that the training data ties.
     cfg.SHORTCUT.PAIRS = (("color", "shape"),)
     # What trains h: `answers` (the paper's way) or `predictions` (the model's own, detached).
     cfg.SHORTCUT.FIT = "answers"

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any, Self, cast
 
 import torch
 from torch import Tensor, nn
 
-from vsa.concepts import ConceptSpace, Loss, Pass, Scorer
+from vsa.concepts import ConceptSpace, Examples, Loss, Pass, Scorer
 from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.errors import UserError, suggest
+from vsa.evaluation import is_tied
 from vsa.plugins import registries
 from vsa.structures import Scores
 from vsa_shortcut.correction import CORRECTIONS
@@ -19,6 +21,7 @@ from vsa_shortcut.shortcut import Shortcut
 
 logger = logging.getLogger(__name__)
 
+AUTO = (("auto",),)  # as `SHORTCUT.PAIRS auto` is read
 STRENGTH_STEPS = 10  # strengths tried between zero and `SHORTCUT.STRENGTH`
 
 
@@ -32,6 +35,7 @@ class ShortcutScorer(Scorer):
         self.answer_loss = answer_loss
         self.keys, self.validation_sets = cfg.SHORTCUT, list(cfg.DATASETS.VAL)
         self.chosen: dict[str, Any] = {}  # a strength, and the settings it was chosen under
+        self.untied: list[list[int]] = []
 
     @classmethod
     def check_config(cls, cfg: CfgNode) -> None:
@@ -49,20 +53,27 @@ class ShortcutScorer(Scorer):
             "set to choose the shortcut's strength, unless SHORTCUT.CHOOSE_STRENGTH is false",
         )
         is_pairs = keys.PAIRS and all(len(set(pair)) == len(pair) == 2 for pair in keys.PAIRS)
-        require(bool(is_pairs), "SHORTCUT.PAIRS", "a list of pairs, such as [[color, shape]]")
+        expected = "auto, or a list of pairs such as [[color, shape]]"
+        require(bool(is_pairs) or keys.PAIRS == AUTO, "SHORTCUT.PAIRS", expected)
 
     @classmethod
     def from_config(cls, cfg: CfgNode, space: ConceptSpace) -> Self:
         keys, attributes = cfg.SHORTCUT, space.vocabulary.attributes
-        for name in (name for pair in keys.PAIRS for name in pair if name not in attributes):
+        pairs = [*permutations(attributes, 2)] if keys.PAIRS == AUTO else keys.PAIRS
+        for name in (name for pair in pairs for name in pair if name not in attributes):
             raise UserError(
                 f"SHORTCUT.PAIRS: {name!r} is no attribute. {suggest(name, attributes)}"
             )
         shortcuts = [
             Shortcut(attributes.index(source), attributes.index(target), space.dim, keys.HIDDEN_DIM)
-            for source, target in keys.PAIRS
+            for source, target in pairs
         ]
         return cls(shortcuts, cfg, registries(cfg).losses.get("answer").from_config(cfg, space))
+
+    @property
+    def blocked(self) -> list[Shortcut]:
+        """With `auto`, a shortcut is learned for every pair, and those of tied pairs are kept."""
+        return [s for s in self.shortcuts if [s.source, s.target] not in self.untied]
 
     @property
     def strength(self) -> float:
@@ -75,7 +86,7 @@ class ShortcutScorer(Scorer):
         if self.training or not self.strength:
             return scores
         correct, concepts = CORRECTIONS[self.keys.SPACE], space.normalize(scores.concepts)
-        for shortcut in self.shortcuts:
+        for shortcut in self.blocked:
             guess = shortcut(scores.concepts, space)
             corrected = correct(concepts, guess, self.strength, self.keys.FLOOR)
             concepts = space.normalize(corrected.where(space.membership[shortcut.target], concepts))
@@ -87,7 +98,7 @@ class ShortcutScorer(Scorer):
     def losses(self, step: Pass) -> dict[str, Tensor]:
         fixed = _detached(step.scores)
         terms = [FITS[self.keys.FIT](self, shortcut, step, fixed) for shortcut in self.shortcuts]
-        return {"shortcut": torch.stack(terms).sum()}
+        return {"shortcut": torch.stack(terms).sum()} if terms else {}
 
     def _fit_to_answers(self, shortcut: Shortcut, step: Pass, fixed: Scores) -> Tensor:
         """Answers the questions again, with Eq. 9 in place of the target's scores."""
@@ -102,6 +113,17 @@ class ShortcutScorer(Scorer):
         seen = space.log_distributions(fixed.concepts)[..., shortcut.target, :].argmax(-1, True)
         log_p = shortcut(fixed.concepts, space).gather(-1, seen)
         return global_mean(-step.batch.objects.unpad(log_p))
+
+    def conclude(self, examples: Examples, space: ConceptSpace) -> None:
+        if self.keys.PAIRS == AUTO:
+            counts, inside = examples.combinations(), space.membership.cpu()
+            self.untied = [
+                [s.source, s.target]
+                for s in self.shortcuts
+                if not is_tied(
+                    counts[inside[s.source]][:, inside[s.target]], len(self.shortcuts) // 2
+                )
+            ]
 
     def calibrate(self, validate: Callable[[], float]) -> None:
         self.chosen.pop("pending", None)
@@ -121,7 +143,7 @@ class ShortcutScorer(Scorer):
     def summary(self, space: ConceptSpace) -> dict[str, Any]:
         names, words = space.vocabulary.attributes, space.vocabulary.concepts
         pairs = []
-        for shortcut in self.shortcuts:
+        for shortcut in self.blocked:
             table = shortcut.table(space).exp().tolist()
             rows, columns = (
                 space.membership[k].nonzero()[:, 0].tolist()
@@ -133,10 +155,11 @@ class ShortcutScorer(Scorer):
         return {"shortcut": {"space": self.keys.SPACE, "strength": self.strength, "pairs": pairs}}
 
     def get_extra_state(self) -> dict[str, Any]:
-        return self.chosen
+        return self.chosen | ({"untied": self.untied} if self.untied else {})
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
-        self.chosen = state
+        self.chosen = dict(state)
+        self.untied = self.chosen.pop("untied", [])
 
 
 FITS = {

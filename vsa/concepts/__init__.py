@@ -1,18 +1,24 @@
 """Paper 1's concept learner, and the interfaces of the parts that plugins supply to it."""
 
-from vsa.concepts.components import Component, Encoder, Executor, Loss, Preparer, Scorer
+from vsa.concepts.components import Component, Encoder, Executor, Loss, Sampler, Scorer
+from vsa.concepts.examples import Examples
 from vsa.concepts.learner import ConceptLearner
 from vsa.concepts.passes import Pass
+from vsa.concepts.preparer import Preparer
 from vsa.concepts.space import ConceptSpace
+from vsa.concepts.survey import Survey
 
 __all__ = [
     "Component",
     "ConceptLearner",
     "ConceptSpace",
     "Encoder",
+    "Examples",
     "Executor",
     "Loss",
     "Pass",
     "Preparer",
+    "Sampler",
     "Scorer",
+    "Survey",
 ]

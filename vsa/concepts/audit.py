@@ -70,9 +70,7 @@ def training_dependence(learner: ConceptLearner, concepts: Concepts) -> list[dic
     position = {word: index for index, word in enumerate(learner.vocabulary.concepts)}
     indices = {name: [position.get(word, -1) for word in concepts[name]] for name in concepts}
     tables = {(a, b): counts[np.ix_(indices[a], indices[b])] for a, b in combinations(concepts, 2)}
-    return measure_dependence(
-        concepts, tables, bool(getattr(learner, "combinations_are_exact", False))
-    )
+    return measure_dependence(concepts, tables, bool(learner.combinations_are_exact))
 
 
 def _match(

@@ -6,13 +6,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vsa.concepts.examples import Examples
 from vsa.concepts.passes import Pass
+from vsa.concepts.preparer import Preparer
 from vsa.concepts.space import ConceptSpace
 from vsa.config import CfgNode
+from vsa.modeling import Stage
 from vsa.structures import (
     Answers,
     Features,
@@ -26,24 +28,8 @@ from vsa.structures import (
 from vsa.structures.steps import trace_confidence
 
 
-class Preparer(ABC):
-    """The part of an encoder that never learns. It runs in the loader, so it must pickle."""
-
-    # If set, outputs are kept on disk under this key, which must name every setting they depend
-    # on. They may then differ in their first dimension only.
-    cache_key: Any = None
-
-    @abstractmethod
-    def __call__(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-        """The encoder's input for an image (H, W, 3) and its boxes (n, 4) in pixels."""
-
-    def collate(self, prepared: list[np.ndarray]) -> Tensor:
-        """`ObjectBatch.inputs`. By default, one row for each object."""
-        return torch.from_numpy(np.concatenate(prepared))
-
-
 class Component(nn.Module, ABC):
-    """What encoders, scorers, executors and losses have in common."""
+    """What encoders, scorers, executors, losses and samplers have in common."""
 
     # Config keys that give its weights their meaning, so that testing must not change them.
     defining_keys: ClassVar[tuple[str, ...]] = ()
@@ -51,6 +37,9 @@ class Component(nn.Module, ABC):
     @classmethod
     def check_config(cls, cfg: CfgNode) -> None:
         """Raises `UserError` for a faulty value of its keys, before any data is read."""
+
+    def prepare(self, examples: Examples, space: ConceptSpace) -> None:
+        """Looks at the training data before the first step, and again when a run resumes."""
 
 
 class Encoder(Component):
@@ -60,6 +49,8 @@ class Encoder(Component):
     reads_pixels: ClassVar[bool] = True
     object_dim: int
     pair_dim: int
+    # The widths of the parts of an object's features, if they come from several depths.
+    depth_dims: tuple[int, ...] = ()
     preparer: Preparer
 
     @classmethod
@@ -94,6 +85,9 @@ class Scorer(Component):
     def losses(self, step: Pass) -> dict[str, Tensor]:
         """Losses of the scorer's own. Its parameters' gradients are clipped on their own."""
         return {}
+
+    def conclude(self, examples: Examples, space: ConceptSpace) -> None:
+        """Fits what needs no gradient, once after the last step, in eval mode."""
 
     def calibrate(self, validate: Callable[[], float]) -> None:
         """Makes choices after training, as `Model.calibrate` does."""
@@ -150,3 +144,15 @@ class Loss(Component):
     @abstractmethod
     def forward(self, step: Pass) -> Tensor:
         """A scalar. Average with `vsa.distributed.global_mean`, so that processes agree."""
+
+
+class Sampler(Component):
+    """`MODEL.SAMPLER`: how lesson 2 draws its images."""
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> Self:
+        return cls()
+
+    @abstractmethod
+    def stages(self, lesson: Stage, examples: Examples) -> list[Stage]:
+        """What takes the place of `lesson`, with as many steps in all. See `Stage.weights`."""

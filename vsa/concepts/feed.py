@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vsa.concepts.components import Preparer
 from vsa.concepts.objects import ObjectStore
+from vsa.concepts.preparer import Preparer
 from vsa.config import CfgNode
 from vsa.data import Feed, QuestionDataset, QuestionTable
 from vsa.data.questions import code_answers
@@ -23,6 +23,7 @@ from vsa.structures import (
     ObjectBatch,
     ProgramBatch,
     QuestionBatch,
+    Type,
     Vocabulary,
     jitter_boxes,
 )
@@ -113,6 +114,27 @@ class QuestionFeed(Feed):
         last_codes = nodes.rows[nodes.offsets[answered + 1] - 1, Column.OPERATION]
         types = output_types(self.table.operations)[last_codes]
         return answered[self._answer_codes[types, answers[answered]] < 0]
+
+    @property
+    def images(self) -> np.ndarray:
+        """(samples,) the position of each sample's image in the dataset."""
+        return self._images
+
+    def answered_queries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each usable query with a known answer: its image, its attribute and that concept."""
+        nodes, usable = self.table.nodes, np.flatnonzero(self.usable)
+        last = self._translation.apply(nodes.rows[nodes.offsets[usable + 1] - 1])
+        concepts = self._answer_codes[Type.WORD, self.table.answers[usable]]
+        kept = (last[:, Column.OPERATION] == OPERATIONS["query"].code) & (concepts >= 0)
+        return self.table.images[usable][kept], last[kept, Column.ARGUMENT], concepts[kept]
+
+    def stated_concepts(self) -> np.ndarray:
+        """(images, K) what the answers say of each image that has one object; else -1."""
+        counts, (images, attributes, concepts) = self.objects.counts, self.answered_queries()
+        stated = np.full((len(counts), len(self.vocabulary.attributes)), -1)
+        alone = counts[images] == 1
+        stated[images[alone], attributes[alone]] = concepts[alone]
+        return stated
 
     def only(self, questions: np.ndarray, questions_per_image: int = 0) -> QuestionFeed:
         """The feed of the chosen questions, a (questions,) mask."""

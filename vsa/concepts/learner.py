@@ -5,20 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from vsa.concepts.chain import check_chain
-from vsa.concepts.components import Component, Encoder, Executor, Loss, Scorer
+from vsa.concepts.components import Component, Encoder, Executor, Loss, Sampler, Scorer
+from vsa.concepts.examples import Examples
 from vsa.concepts.feed import QuestionFeed
 from vsa.concepts.lessons import plan_lessons
+from vsa.concepts.objects import ObjectStore
 from vsa.concepts.passes import Pass
 from vsa.concepts.space import ConceptSpace
-from vsa.concepts.survey import count_combinations
+from vsa.concepts.survey import Survey, survey_objects
 from vsa.concepts.tables import add_boxes, derive_tables
 from vsa.config import CfgNode, require
-from vsa.data import Dataset, QuestionDataset
+from vsa.data import Dataset, Feed, ImageDataset, QuestionDataset
 from vsa.errors import UserError
+from vsa.modeling.detection import build_detector
 from vsa.modeling.model import Model, Stage
 from vsa.plugins import registries
 from vsa.structures import ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary
@@ -29,7 +33,10 @@ class ConceptLearner(Model):
 
     task = "question_answering"
 
-    combinations: Tensor  # (C, C) training objects judged to have both concepts
+    added_state = ("combinations_are_exact",)
+
+    combinations: Tensor  # (C, C) training objects that have both concepts
+    combinations_are_exact: Tensor  # () whether answers stated them; if not, they were judged
 
     def __init__(
         self,
@@ -39,14 +46,17 @@ class ConceptLearner(Model):
         chains: tuple[Sequence[str], Sequence[str]],
         executor: Executor,
         losses: Mapping[str, Loss],
+        sampler: Sampler | None = None,
     ) -> None:
         """`chains` names the `scorers` to run before and after the hierarchy is frozen."""
         super().__init__()
         self.encoder, self.space, self.executor = encoder, space, executor
         self.scorers, self.losses = nn.ModuleDict(scorers), nn.ModuleDict(losses)
+        self.sampler = sampler
         self._chains = [[scorers[name] for name in names] for names in chains]
         concepts = len(space.vocabulary.concepts)
         self.register_buffer("combinations", torch.zeros(concepts, concepts, dtype=torch.long))
+        self.register_buffer("combinations_are_exact", torch.tensor(False))
 
     @classmethod
     def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
@@ -81,7 +91,7 @@ class ConceptLearner(Model):
         require(executor.differentiable, "MODEL.EXECUTOR", "differentiable for training")
         require(len(cfg.MODEL.LOSSES) > 0, "MODEL.LOSSES", "at least one loss")
         fraction = cfg.CURRICULUM.LESSON1.FRACTION
-        require(0 < fraction <= 1, "CURRICULUM.LESSON1.FRACTION", "above 0 and at most 1")
+        require(0 <= fraction <= 1, "CURRICULUM.LESSON1.FRACTION", "from 0 to 1")
 
     @classmethod
     def defining_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
@@ -90,7 +100,7 @@ class ConceptLearner(Model):
 
     @classmethod
     def training_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
-        return "CURRICULUM.", "MODEL.LOSSES"
+        return "CURRICULUM.", "MODEL.LOSSES", "MODEL.SAMPLER"
 
     @classmethod
     def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
@@ -105,7 +115,8 @@ class ConceptLearner(Model):
         }
         executor = known.executors.get(keys.EXECUTOR).from_config(cfg)
         losses = {name: known.losses.get(name).from_config(cfg, space) for name in keys.LOSSES}
-        return cls(encoder, space, scorers, chains, executor, losses)
+        sampler = known.samplers.get(keys.SAMPLER).from_config(cfg) if keys.SAMPLER else None
+        return cls(encoder, space, scorers, chains, executor, losses, sampler)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -161,14 +172,32 @@ class ConceptLearner(Model):
         return QuestionFeed.from_config(self.cfg, dataset, self.vocabulary, preparer, jitter)
 
     def stages(self, dataset: Dataset) -> list[Stage]:
-        return plan_lessons(self.cfg, self.feed(dataset, training=True), self.space)
+        *before, last = plan_lessons(self.cfg, self.feed(dataset, training=True), self.space)
+        examples = self._examples(dataset, last.feed)
+        for component in (module for module in self.modules() if isinstance(module, Component)):
+            component.prepare(examples, self.space)
+        return [*before, *(self.sampler.stages(last, examples) if self.sampler else [last])]
+
+    def _examples(self, dataset: Dataset, feed: Feed) -> Examples:
+        assert isinstance(dataset, QuestionDataset) and isinstance(feed, QuestionFeed)
+        return Examples(self, dataset, feed, self.encoder.depth_dims or (self.encoder.object_dim,))
+
+    def survey(self, dataset: ImageDataset) -> Survey:
+        """The concepts of every object that the learner's detector finds in `dataset`."""
+        boxes = build_detector(self.cfg, dataset).locate(dataset)
+        store = ObjectStore(dataset, boxes, self.encoder.preparer)
+        return survey_objects(self, store, np.arange(len(dataset)))
 
     def parameter_groups(self) -> list[list[nn.Parameter]]:
         shared = [p for name, p in self.named_parameters() if not name.startswith("scorers.")]
         return [shared, *(list(scorer.parameters()) for scorer in self.scorers.values())]
 
     def conclude(self, dataset: Dataset) -> None:
-        self.combinations = count_combinations(self, self.feed(dataset, training=True))
+        examples = self._examples(dataset, self.feed(dataset, training=True))
+        self.combinations = examples.combinations().to(self.device)
+        self.combinations_are_exact.fill_(examples.are_stated)
+        for scorer in self.chain:
+            scorer.conclude(examples, self.space)
 
     def calibrate(self, validate: Callable[[], float]) -> None:
         for scorer in self.chain:
@@ -188,4 +217,5 @@ def _components(cfg: CfgNode) -> list[type[Component]]:
         *map(known.scorers.get, (*cfg.CURRICULUM.LESSON1.SCORERS, *keys.SCORERS)),
         known.executors.get(keys.EXECUTOR),
         *map(known.losses.get, keys.LOSSES),
+        *map(known.samplers.get, filter(None, [keys.SAMPLER])),
     ]

@@ -4,6 +4,7 @@ import logging
 from functools import partial
 
 import numpy as np
+import torch
 
 from vsa.concepts.feed import QuestionFeed
 from vsa.concepts.space import ConceptSpace
@@ -23,6 +24,9 @@ def plan_lessons(cfg: CfgNode, feed: QuestionFeed, space: ConceptSpace) -> list[
     first, second = (feed.only(m, cfg.DATALOADER.QUESTIONS_PER_IMAGE) for m in (easy, trainable))
     if not len(second):
         raise UserError("DATASETS.TRAIN has no question with a program, an answer and objects.")
+    if not limits.FRACTION:
+        read_hierarchy(space, second)
+        return [Stage("lesson 2", cfg.SOLVER.MAX_ITER, second)]
     if not len(first):
         raise UserError(
             "No training question is easy enough for lesson 1. Raise "
@@ -35,6 +39,23 @@ def plan_lessons(cfg: CfgNode, feed: QuestionFeed, space: ConceptSpace) -> list[
         Stage("lesson 1", first_steps, first, partial(settle_hierarchy, space, queried)),
         Stage("lesson 2", cfg.SOLVER.MAX_ITER - first_steps, second),
     ]
+
+
+def read_hierarchy(space: ConceptSpace, feed: QuestionFeed) -> None:
+    """In place of lesson 1: a concept joins the attribute whose queries it answers most often."""
+    if space.frozen:
+        return
+    _, attributes, concepts = feed.answered_queries()
+    counts = np.zeros(space.prior_logits.shape, np.float32)
+    np.add.at(counts, (attributes, concepts), 1)
+    words = space.vocabulary.concepts
+    if unplaced := [word for word, used in zip(words, counts.any(0), strict=True) if not used]:
+        raise UserError(
+            f"No query is answered by {', '.join(unplaced)}, so lesson 1 must find the hierarchy. "
+            "Raise CURRICULUM.LESSON1.FRACTION above 0."
+        )
+    space.prior_logits.data.copy_(torch.from_numpy(counts / counts.sum(0)))
+    space.freeze_hierarchy()
 
 
 def settle_hierarchy(space: ConceptSpace, queried: list[str]) -> None:

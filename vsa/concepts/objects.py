@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from vsa.concepts.components import Preparer
+from vsa.concepts.preparer import Preparer
 from vsa.data import ImageDataset, Ragged, cached_folder
 from vsa.limits import MAX_OBJECTS, check_limit
 from vsa.progress import track
-from vsa.structures import clip_boxes
+from vsa.structures import ObjectBatch, clip_boxes
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,11 @@ class ObjectStore:
         folder = cached_folder("objects", key, lambda to: _write(to, dataset, boxes, preparer))
         self.boxes = Ragged(folder / "boxes")  # (n, 4) for each image, in pixels
         self.sizes = np.load(folder / "sizes.npy")  # (images, 2) width and height
-        self._source = dataset if preparer.cache_key is None else Ragged(folder / "inputs")
+        self._source: ImageDataset | Ragged = dataset
+        if preparer.cache_key is not None:
+            self._source = Ragged(folder / "inputs")
+        elif (prepared := preparer.prepare_dataset(dataset, self.boxes)) is not None:
+            self._source = prepared
         if dropped := sum(map(len, boxes)) - len(self.boxes.rows):
             logger.warning("%s: dropped %d boxes with no area in the image.", dataset.name, dropped)
 
@@ -53,6 +57,13 @@ class ObjectStore:
         """(n, 4) as shares of the image's width and height."""
         return self.boxes[index] / self.sizes[index, [0, 1, 0, 1]]
 
+    def batch(self, indices: Sequence[int]) -> ObjectBatch:
+        """The objects of those images, for a pass that draws nothing at random."""
+        inputs = self.preparer.collate([*map(self.inputs, indices)])
+        widths, heights = self.sizes[list(indices)].T
+        boxes = [*map(self.relative_boxes, indices)]
+        return ObjectBatch.build(inputs, boxes, indices, widths / heights)
+
 
 def _read_ahead(dataset: ImageDataset) -> Iterator[np.ndarray]:
     """The images in order, each decoded while the one before it is being prepared."""
@@ -69,14 +80,20 @@ def _write(
 ) -> None:
     sizes, kept_boxes = [], []
 
+    def keep(index: int, size: tuple[int, int]) -> np.ndarray:
+        clipped, has_area = clip_boxes(boxes[index], *size)
+        sizes.append(size)
+        kept_boxes.append(clipped[has_area])
+        return kept_boxes[-1]
+
     def prepare_each() -> Iterator[np.ndarray]:
-        images = track(_read_ahead(dataset), f"Preparing {dataset.name}", len(dataset))
-        for index, image in enumerate(images):
-            sizes.append((image.shape[1], image.shape[0]))
-            clipped, has_area = clip_boxes(boxes[index], *sizes[-1])
-            kept_boxes.append(clipped[has_area])
-            if preparer.cache_key is not None:
-                yield preparer(image, kept_boxes[-1])
+        description = f"Preparing {dataset.name}"
+        if preparer.cache_key is None:
+            for index in track(range(len(dataset)), description):
+                keep(index, dataset.image_size(index))
+            return
+        for index, image in enumerate(track(_read_ahead(dataset), description, len(dataset))):
+            yield preparer(image, keep(index, (image.shape[1], image.shape[0])))
 
     Ragged.write(folder / "inputs", prepare_each())
     Ragged.write(folder / "boxes", kept_boxes)

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
+
+import torch
 
 from vsa.concepts.space import ConceptSpace
+from vsa.config import CfgNode
 from vsa.structures import Answers, ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary
 
 
 class Learner(Protocol):
     """The part of `ConceptLearner` that a component may run again, on inputs of its own."""
 
+    cfg: CfgNode
     space: ConceptSpace
+
+    @property
+    def device(self) -> torch.device: ...
+
+    def eval(self) -> Any: ...
+
+    def parameters(self) -> Iterator[torch.nn.Parameter]: ...
 
     @property
     def vocabulary(self) -> Vocabulary: ...
@@ -20,6 +32,8 @@ class Learner(Protocol):
     def embed(self, objects: ObjectBatch) -> Scores: ...
 
     def score(self, scores: Scores) -> Scores: ...
+
+    def tabulate(self, scores: Scores) -> ScoreTables: ...
 
     def answer(self, batch: QuestionBatch, scores: Scores) -> Pass: ...
 

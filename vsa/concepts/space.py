@@ -61,6 +61,7 @@ class ConceptSpace(nn.Module):
             concepts=mapped.new_zeros(*valid.shape, len(self.vocabulary.concepts)),
             relations=pairs.new_zeros(*pairs.shape[:-1], len(self.vocabulary.relations)),
             log_shares=self.log_prior(),
+            features=features.objects.float(),
         )
 
     def concept_embeddings(self) -> Tensor:

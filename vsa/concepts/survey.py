@@ -1,27 +1,56 @@
-"""Counts which concepts occur together in the training data, by the model's own judgement."""
+"""What a learner makes of every object in some images, without any question."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
+import numpy as np
 import torch
 from torch import Tensor
 
-from vsa.concepts.feed import QuestionFeed
-from vsa.data.loaders import evaluation_batches
-from vsa.distributed import gather
-from vsa.modeling import Model
+from vsa.concepts.objects import ObjectStore
+from vsa.concepts.passes import Learner
+from vsa.distributed import gather, rank, world_size
+from vsa.progress import track
 from vsa.structures import to_device
 
-SURVEYED_IMAGES = 1000  # thousands of objects: enough to see a bias, whatever the dataset's size
+
+@dataclass(frozen=True)
+class Survey:
+    """M objects, in the order of their images and boxes. The tensors are on the CPU."""
+
+    images: np.ndarray  # (M,) positions in the dataset
+    boxes: np.ndarray  # (M, 4) in pixels
+    concepts: Tensor  # (M, K) the likeliest concept of each attribute
+    confidences: Tensor  # (M, K) its probability
+    scores: Tensor  # (M, C) `Scores.concepts` at the end of the chain
+    features: Tensor  # (M, object_dim) the encoder's; (M, 0) unless they were asked for
 
 
-def count_combinations(learner: Model, feed: QuestionFeed) -> Tensor:
-    """(C, C) the number of objects that have both concepts."""
-    stride = -(-len(feed.objects.counts) // SURVEYED_IMAGES)
-    concepts = len(feed.vocabulary.concepts)
-    counts = torch.zeros(concepts, concepts, dtype=torch.long)
-    for batch in evaluation_batches(learner.cfg, feed.only(feed.table.images % stride == 0, 1)):
-        step = learner.predict(to_device(batch, learner.device))
-        chosen = step.batch.objects.unpad(step.tables.query.argmax(-1)).cpu()  # (M, K)
-        has = counts.new_zeros(len(chosen), len(counts)).scatter(1, chosen, 1)
-        counts += has.T @ has
-    return torch.stack(gather(counts)).sum(0).to(learner.device)
+@torch.no_grad()
+def survey_objects(
+    learner: Learner, store: ObjectStore, images: np.ndarray, with_features: bool = False
+) -> Survey:
+    """Of the `images` of `store`. Leaves the learner in eval mode; processes share the work."""
+    learner.eval()
+    size = learner.cfg.TEST.IMS_PER_BATCH
+    batches = [images[start : start + size].tolist() for start in range(0, len(images), size)]
+    found = {}
+    for number in track(range(rank(), len(batches), world_size()), "Judging objects"):
+        objects = to_device(store.batch(batches[number]), learner.device)
+        scores = learner.score(learner.embed(objects))
+        assert scores.features is not None
+        confidences, concepts = learner.tabulate(scores).query.softmax(-1).max(-1)
+        features = scores.features if with_features else scores.features[..., :0]
+        parts = concepts, confidences, scores.concepts, features
+        found[number] = [objects.unpad(part).cpu() for part in parts]
+    merged = {number: parts for shard in gather(found) for number, parts in shard.items()}
+    columns = zip(*(merged[number] for number in sorted(merged)), strict=True)
+    boxes, _ = store.boxes.take(images)
+    return Survey(images.repeat(store.counts[images]), boxes, *map(torch.cat, columns))
+
+
+def count_combinations(concepts: Tensor, count: int) -> Tensor:
+    """(M, K) each object's concepts, or -1 -> (count, count) the objects that have both."""
+    has = torch.zeros(len(concepts), count + 1).scatter(1, concepts % (count + 1), 1)[:, :-1]
+    return (has.T @ has).long()

@@ -41,6 +41,8 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.MODEL.EXECUTOR = "batched"
     # The concept learner's losses, which are summed.
     cfg.MODEL.LOSSES = ("answer",)
+    # How the concept learner draws images: a name in the samplers registry. Empty: all alike.
+    cfg.MODEL.SAMPLER = ""
     # Keeps the statistics of every BatchNorm layer as they are.
     cfg.MODEL.FREEZE_BATCH_NORM = False
 
@@ -56,7 +58,8 @@ def add_core_keys(cfg: CfgNode) -> None:
 
     cfg.CURRICULUM = node()
     cfg.CURRICULUM.LESSON1 = node()
-    # The share of `SOLVER.MAX_ITER` that lesson 1 takes.
+    # The share of `SOLVER.MAX_ITER` that lesson 1 takes. At 0, a concept joins the attribute whose
+    # queries it answers.
     cfg.CURRICULUM.LESSON1.FRACTION = 0.25
     # The scoring chain of lesson 1.
     cfg.CURRICULUM.LESSON1.SCORERS = ("nscl",)
@@ -120,6 +123,8 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.TEST = node()
     # Steps between evaluations on `DATASETS.VAL`; 0 for none.
     cfg.TEST.EVAL_PERIOD = 0
+    # The result that choices on `DATASETS.VAL` maximise, as a dotted path. Empty: the task's own.
+    cfg.TEST.METRIC = ""
     # Samples in a batch, in each process.
     cfg.TEST.IMS_PER_BATCH = 32
     # In evaluation, each edge of every box moves by up to this share of the box's side.

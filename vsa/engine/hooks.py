@@ -67,7 +67,7 @@ class Validator(Hook):
             return
         share_buffers(trainer.model)
         score = self.evaluation.score()
-        name = f"{self.evaluation.dataset.name}/{self.evaluation.evaluator.metric}"
+        name = f"{self.evaluation.dataset.name}/{self.evaluation.metric}"
         logger.info("Step %d: %s %.2f", trainer.step, name, score)
         self.metrics.write(trainer.step, trainer.stage.name, {name: score})
         if trainer.stage is not trainer.stages[-1]:

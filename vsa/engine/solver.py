@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import torch
 
 from vsa.config import CfgNode, require
-from vsa.modeling import Model
+from vsa.modeling import Model, has_bf16
 
 # How much of the decay is still to come, by the share of it that has passed.
 DECAYS: dict[str, Callable[[float], float]] = {
@@ -30,11 +31,25 @@ def check_solver(solver: CfgNode) -> None:
 
 
 def build_optimizer(solver: CfgNode, model: Model) -> torch.optim.Optimizer:
-    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    parameters = _by_rate_factor(model)
     shared = {"lr": solver.BASE_LR, "weight_decay": solver.WEIGHT_DECAY}
     if solver.OPTIMIZER == "sgd":
         return torch.optim.SGD(parameters, momentum=solver.MOMENTUM, **shared)
     return torch.optim.AdamW(parameters, betas=(solver.MOMENTUM, 0.999), fused=True, **shared)
+
+
+def _by_rate_factor(model: Model) -> list[dict[str, Any]]:
+    """The optimiser's parameter groups: one, unless a module has a `rate_factor`."""
+    factors = {
+        parameter: module.rate_factor
+        for module in model.modules()
+        if hasattr(module, "rate_factor")
+        for parameter in module.parameters()
+    }
+    groups: dict[Any, list[torch.nn.Parameter]] = {1.0: []}
+    for parameter in (each for each in model.parameters() if each.requires_grad):
+        groups.setdefault(factors.get(parameter, 1.0), []).append(parameter)
+    return [{"params": group, "factor": factor} for factor, group in groups.items() if group]
 
 
 def learning_rate(solver: CfgNode, step: int) -> float:
@@ -45,13 +60,6 @@ def learning_rate(solver: CfgNode, step: int) -> float:
         left = DECAYS[solver.DECAY]((progress - solver.DECAY_START) / (1 - solver.DECAY_START))
         factor *= solver.GAMMA + (1 - solver.GAMMA) * left
     return solver.BASE_LR * factor
-
-
-def has_bf16(device: torch.device) -> bool:
-    """Whether the device computes in bf16 natively; emulating it is slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def autocast(solver: CfgNode, device: torch.device) -> torch.autocast:

@@ -67,7 +67,7 @@ class Trainer:
         self._enter_training_mode()
         _seed_step(self.cfg.SEED, self.step, device)
         for group in self.optimizer.param_groups:
-            group["lr"] = learning_rate(solver, self.step)
+            group["lr"] = learning_rate(solver, self.step) * group.get("factor", 1.0)
         self.optimizer.zero_grad()
         with autocast(solver, device):
             losses = self._forward(to_device(batch, device))

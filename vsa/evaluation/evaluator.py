@@ -5,17 +5,18 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from numbers import Real
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 
-from vsa.config import CfgNode
+from vsa.config import CfgNode, require
 from vsa.data import Dataset, Feed, build_dataset
 from vsa.data.loaders import evaluation_batches, evaluation_draws
 from vsa.distributed import gather, is_main_process
-from vsa.errors import UserError
+from vsa.errors import UserError, suggest
 from vsa.files import atomic_write
 from vsa.modeling import Model
 from vsa.modeling.model import model_class
@@ -65,6 +66,7 @@ class Evaluation:
         kind = find_evaluator(cfg, self.dataset, model.task)
         self.feed = model.feed(self.dataset, training=False)
         self.evaluator: Evaluator = kind.from_config(cfg, self.dataset, model, self.feed)
+        self.metric: str = cfg.TEST.METRIC or self.evaluator.metric
 
     def run(self, predictions: Path | None = None) -> dict[str, Any]:
         """The dataset's results. Leaves the model in eval mode."""
@@ -76,8 +78,15 @@ class Evaluation:
         return self.evaluator.summarize(records) | self.dataset.describe()
 
     def score(self) -> float:
-        """The evaluator's main metric."""
-        return self.run()[self.evaluator.metric]
+        """`TEST.METRIC`, or else the evaluator's main metric."""
+        found: Any = self.run()
+        for key in self.metric.split(".") if self.metric not in found else [self.metric]:
+            if not isinstance(found, dict) or key not in found:
+                hint = suggest(key, found if isinstance(found, dict) else ())
+                raise UserError(f"{self.dataset.name} has no result {self.metric}. {hint}")
+            found = found[key]
+        require(isinstance(found, Real), "TEST.METRIC", "the path of one number")
+        return found
 
     @torch.no_grad()
     def _collect(self) -> list[Any]:

@@ -4,7 +4,7 @@ from vsa.lazy import found_on_use
 from vsa.modeling.detection import Detector, TrainableDetector, build_detector
 from vsa.modeling.detector_model import DetectorModel
 from vsa.modeling.interventions import Intervention
-from vsa.modeling.model import Model, Stage, pick_device
+from vsa.modeling.model import Model, Stage, has_bf16, pick_device
 from vsa.modeling.parsing import Parser, build_parser
 from vsa.modeling.weights import load_model
 
@@ -18,6 +18,7 @@ __all__ = [
     "TrainableDetector",
     "build_detector",
     "build_parser",
+    "has_bf16",
     "load_model",
     "pick_device",
 ]

@@ -35,13 +35,16 @@ class Model(nn.Module, ABC):
     """A trainable model, chosen by `MODEL.META_ARCHITECTURE`.
 
     `state_dict` must hold all that changes in training. PyTorch's generator is seeded anew at
-    each step, so dropout and sampling resume exactly.
+    each step, so dropout and sampling resume exactly. A submodule with the attribute
+    `rate_factor` learns at that multiple of the learning rate.
     """
 
     # Looked up in `Dataset.evaluators`, and else among the registered evaluators.
     task: ClassVar[str]
     # False for a model that is ready once `initialize` has run. It is tested with no checkpoint.
     needs_training: ClassVar[bool] = True
+    # Entries of `state_dict` that older checkpoints lack, and that then stay as they were built.
+    added_state: ClassVar[tuple[str, ...]] = ()
 
     # Both are set when the model is built, and stored in its checkpoints.
     cfg: CfgNode
@@ -152,3 +155,10 @@ def pick_device(cfg: CfgNode) -> torch.device:
         raise UserError(
             f"MODEL.DEVICE {cfg.MODEL.DEVICE} is not available here. Use auto or cpu."
         ) from error
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Whether the device computes in bf16 natively; emulating it is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -63,7 +63,8 @@ def read_checkpoint(name: str | Path) -> dict[str, Any]:
 
 def load_state(model: Model, checkpoint: dict[str, Any], source: str | Path) -> None:
     """Loads every weight of `model` from `checkpoint`, or refuses."""
-    ours, theirs = model.state_dict(), checkpoint["model"]
+    ours = model.state_dict()
+    theirs = {name: ours[name] for name in model.added_state} | checkpoint["model"]
     misfits = sorted(
         name
         for name in ours.keys() | theirs.keys()

@@ -65,6 +65,7 @@ class Registries:
         self.operations = Registry("operation", self)  # vsa.structures.operation
         self.models = Registry("model", self)  # vsa.modeling.Model
         self.evaluators = Registry("evaluator", self)  # vsa.evaluation.Evaluator
+        self.samplers = Registry("sampler", self)  # vsa.concepts.Sampler
         self.interventions = Registry("intervention", self)  # vsa.modeling.Intervention
         self.label_readers = Registry("label reader", self)  # (cfg) -> vsa.data.LabelTable
         self.functions = Registry("function", self)  # what `vsa` offers of plugins: `vsa.audit`

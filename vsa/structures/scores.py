@@ -37,6 +37,7 @@ class Scores:
     # It starts as log b, and routes queries until scores are exclusive.
     log_shares: Tensor
     exclusive: bool = False  # whether an object has exactly one concept of each superordinate
+    features: Tensor | None = None  # (B, N, object_dim) the encoder's, for a scorer that reads them
 
 
 @dataclass(frozen=True)

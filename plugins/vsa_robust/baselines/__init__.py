@@ -1,0 +1,1 @@
+"""The field's methods. Each needs the groups that a label table states."""
