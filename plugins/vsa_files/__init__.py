@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from vsa.plugins import Registries, hookimpl
+from vsa_files.command import add_command
 
 if TYPE_CHECKING:
     from vsa.config import CfgNode
@@ -62,3 +63,8 @@ def register_components(registries: Registries) -> None:
     registries.label_readers.register("files", "vsa_files.tables.reader:read_label_table")
     for kind, split in product(("labels", "labels_scenes"), ("train", "val", "test")):
         registries.datasets.register(f"{kind}_{split}", "vsa_files.tables.datasets:load_split")
+
+
+@hookimpl
+def register_commands(commands: Any) -> None:
+    add_command(commands)

@@ -18,13 +18,11 @@ from vsa.concepts import ConceptLearner
 from vsa.concepts.description import Description, describe_image, score_image
 from vsa.concepts.trace import Trace, trace_program
 from vsa.config import get_cfg
-from vsa.config.loading import restore_cfg
 from vsa.data.images import upright_rgb
 from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
-from vsa.modeling import Detector, build_detector, build_parser
-from vsa.modeling.weights import read_checkpoint, restore_model
+from vsa.modeling import Detector, build_detector, build_parser, load_model
 from vsa.structures import ScoreTables, clip_boxes
 
 logger = logging.getLogger(__name__)
@@ -130,10 +128,8 @@ def _load_learner(run: str | Path | None, overrides: Sequence[Any]) -> ConceptLe
     host = get_cfg(None, overrides)
     if not (source := run or host.MODEL.FALLBACK_WEIGHTS):
         raise UserError("No plugin ships a trained learner. Name a run of your own.")
-    checkpoint = read_checkpoint(source)
-    cfg = restore_cfg(checkpoint["config"], host.PLUGINS)
-    cfg.merge_from_list(["MODEL.DEVICE", "auto", *overrides])
-    learner = restore_model(cfg, checkpoint, source)
+    learner = load_model(source, host, overrides)
     if not isinstance(learner, ConceptLearner):
-        raise UserError(f"{source} holds a {cfg.MODEL.META_ARCHITECTURE}, not a concept_learner.")
+        holds = learner.cfg.MODEL.META_ARCHITECTURE
+        raise UserError(f"{source} holds a {holds}, not a concept_learner.")
     return learner

@@ -16,7 +16,17 @@ RESULTS_VERSION = 1
 
 
 def prepare_tests(model: Model) -> list[Evaluation]:
+    for name in set(model.cfg.DATASETS.VAL).intersection(model.cfg.DATASETS.TEST):
+        warn_of_overlap(name, name)
     return [Evaluation(model.cfg, model, name) for name in model.cfg.DATASETS.TEST]
+
+
+def warn_of_overlap(validation: str, test: str) -> None:
+    logger.warning(
+        "DATASETS.VAL (%s) and DATASETS.TEST (%s) overlap. Choices are made on the first, so "
+        "figures on the second may be too good.",
+        *(validation, test),
+    )
 
 
 def run_tests(

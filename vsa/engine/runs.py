@@ -5,12 +5,13 @@ from __future__ import annotations
 import logging
 from contextlib import closing
 from functools import cache
+from itertools import product
 from typing import Any
 
 import torch
 
 from vsa.config import CfgNode, require
-from vsa.data import Dataset
+from vsa.data import Dataset, ImageDataset
 from vsa.engine.checks import (
     check_config,
     check_resume,
@@ -20,7 +21,7 @@ from vsa.engine.checks import (
 from vsa.engine.hooks import Checkpointer, LossWatcher, StageFinisher, Validator
 from vsa.engine.metrics import MetricsLog
 from vsa.engine.processes import on_main, share_buffers
-from vsa.engine.results import prepare_tests, run_tests
+from vsa.engine.results import prepare_tests, run_tests, warn_of_overlap
 from vsa.engine.run_folder import RunFolder
 from vsa.engine.trainer import Trainer
 from vsa.errors import UserError
@@ -58,7 +59,7 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
         else:
             model.initialize()
         tests = prepare_tests(model)  # now, so that a faulty test set cannot waste the training
-        _fit(model, dataset, folder, resumed["trainer"] if resumed else None)
+        _fit(model, dataset, tests, folder, resumed["trainer"] if resumed else None)
         return run_tests(model, tests, folder, {})
 
 
@@ -97,11 +98,20 @@ def _read_weights(cfg: CfgNode) -> dict[str, Any]:
         raise UserError(f"MODEL.WEIGHTS: {error}") from error
 
 
-def _fit(model: Model, dataset: Dataset, folder: RunFolder, state: dict[str, Any] | None) -> None:
+def _fit(
+    model: Model,
+    dataset: Dataset,
+    tests: list[Evaluation],
+    folder: RunFolder,
+    state: dict[str, Any] | None,
+) -> None:
     cfg = model.cfg
     stages = model.stages(dataset)
     with closing(MetricsLog(folder.path)) as metrics:
         validators = [Validator(_validation(model), metrics)] if cfg.DATASETS.VAL else []
+        for validator, test in product(validators, tests):
+            if _are_one_under_two_names(validator.evaluation.dataset, test.dataset):
+                warn_of_overlap(cfg.DATASETS.VAL[0], test.dataset.name)
         hooks = [LossWatcher(metrics), StageFinisher(), *validators, Checkpointer(folder)]
         trainer = Trainer(model, stages, hooks)
         if state:
@@ -117,6 +127,12 @@ def _fit(model: Model, dataset: Dataset, folder: RunFolder, state: dict[str, Any
         model.eval().conclude(dataset)
     _calibrate(model)
     folder.save_final(model)
+
+
+def _are_one_under_two_names(first: Dataset, second: Dataset) -> bool:
+    if not (isinstance(first, ImageDataset) and isinstance(second, ImageDataset)):
+        return False
+    return first.name != second.name and first.fingerprint == second.fingerprint
 
 
 def _validation(model: Model) -> Evaluation:

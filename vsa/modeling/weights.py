@@ -3,6 +3,7 @@
 import io
 import pickle
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -90,12 +91,16 @@ def restore_model(cfg: CfgNode, checkpoint: dict[str, Any], source: str | Path) 
     return model.eval()
 
 
-def load_model(name: str | Path, host: CfgNode | None = None) -> Model:
+def load_model(
+    name: str | Path, host: CfgNode | None = None, overrides: Sequence[Any] = ()
+) -> Model:
     """The model in a checkpoint or run folder, built from its stored config, in eval mode.
 
-    The device and the plugins are those of `host`, the config of the caller.
+    The device and the plugins are those of `host`, the config of the caller. `overrides` is
+    `[KEY, VALUE, ...]`, and changes the stored config.
     """
     checkpoint = read_checkpoint(name)
     cfg = restore_cfg(checkpoint["config"], host.PLUGINS if host else ())
     cfg.MODEL.DEVICE = host.MODEL.DEVICE if host else "auto"
+    cfg.merge_from_list(overrides)
     return restore_model(cfg, checkpoint, name)

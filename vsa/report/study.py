@@ -28,7 +28,7 @@ def study_sections(summary: Summary, charts: Sequence[Block] = ()) -> list[Secti
         "of tests. p is one-sided where the claim has a direction; equality takes two such tests."
     )
     sections = [
-        Section("Results", [*_notes(summary), method, *_results(summary)]),
+        Section("Results", [*_notes(summary), method, *result_tables(summary)]),
         Section("Charts", charts),
         Section("Tests", [tests, _tests(summary)] if summary["tests"] else []),
         Section("Variants", [_variants(summary)] if any(summary["variants"].values()) else []),
@@ -62,8 +62,11 @@ def _notes(summary: Summary) -> Iterator[Note]:
     yield from map(Note, summary["warnings"])
 
 
-def _results(summary: Summary) -> Iterator[Table]:
-    """A metric's table has the test sets as columns; that of a family has the family's members."""
+def result_tables(summary: Summary, intervals: bool = True) -> Iterator[Table]:
+    """A metric's table has the test sets as columns; that of a family has the family's members.
+
+    With one test set, the lone metrics stand side by side, and the variants' notes beside them.
+    """
     cells, datasets = by_name(summary), distinct(summary, "dataset")
     families: dict[str, list[str]] = {}
     for metric in distinct(summary, "metric"):
@@ -78,14 +81,28 @@ def _results(summary: Summary) -> Iterator[Table]:
         ]
         return Table(["", *columns], [row for row in rows if any(row[1:])], caption)
 
+    lone = [metrics[0] for metrics in families.values() if len(metrics) == 1]
+    if len(datasets) == 1 and len(lone) > 1:
+        found = table(datasets[0], {metric: (datasets[0], metric) for metric in lone}, False)
+        yield _with_notes(found, summary.get("notes", {}))
+        families = {family: metrics for family, metrics in families.items() if len(metrics) > 1}
     for family, metrics in families.items():
         if len(metrics) == 1:
-            yield table(metrics[0], {dataset: (dataset, metrics[0]) for dataset in datasets}, True)
+            yield table(
+                metrics[0], {dataset: (dataset, metrics[0]) for dataset in datasets}, intervals
+            )
             continue
         for dataset in datasets:
             members = {metric.rpartition(".")[2]: (dataset, metric) for metric in metrics}
             if (found := table(f"{family} on {dataset}", members, False)).rows:
                 yield found
+
+
+def _with_notes(table: Table, notes: Mapping[str, str]) -> Table:
+    if not notes:
+        return table
+    rows = [[*row, notes.get(row[0])] for row in table.rows]
+    return Table([*table.header, "Note"], rows, table.caption)
 
 
 def _cell(cell: Mapping[str, Any] | None, seeds: int, with_interval: bool) -> str | None:
@@ -137,7 +154,8 @@ def _variants(summary: Summary) -> Table:
     for name, settings in summary["variants"].items():
         shown = {k: v for k, v in settings.items() if settings is first or v != first[k]}
         rows.append([name, spell_settings(shown) or None])
-    return Table(["", "Settings"], rows, "Where the variants differ from the first")
+    table = Table(["", "Settings"], rows, "Where the variants differ from the first")
+    return _with_notes(table, summary.get("notes", {}))
 
 
 def _markdown(block: Block) -> str:

@@ -39,6 +39,7 @@ SET_BY_THE_STUDY = {"SEED": "SEEDS", "OUTPUT_DIR": "the study's OUTPUT_DIR"}
 class Variant:
     training: CfgNode
     testing: CfgNode  # `training` with the variant's AT_TEST
+    note: str = ""
 
 
 class Cell(NamedTuple):
@@ -112,6 +113,7 @@ def _variant(
     require(bool(name), "CONFIG", "the config that the variant starts from")
     config = folder / name if (folder / name).is_file() else name
     at_test = dotted(_mapping("AT_TEST", entry.pop("AT_TEST", None)), folder)
+    note = coerce("NOTE", entry.pop("NOTE", ""), "")
     test_sets = {"DATASETS.TEST": study["TEST_SETS"]} if study["TEST_SETS"] else {}
 
     def build(*layers: Mapping[str, Any]) -> CfgNode:
@@ -131,7 +133,7 @@ def _variant(
     )
     if key := next((key for key in at_test if key.startswith(trained)), None):
         raise UserError(f"{key} cannot change after training. Move it out of AT_TEST.")
-    variant = Variant(training, check_config(testing))
+    variant = Variant(training, check_config(testing), note)
     require(len(variant.testing.DATASETS.TEST) > 0, "TEST_SETS", "at least one dataset")
     return variant
 

@@ -20,8 +20,8 @@ from vsa.errors import UserError
 from vsa.files import atomic_write, write_json, writing
 from vsa.progress import console
 from vsa.report import write_report
-from vsa.report.study import study_markdown
 from vsa.study.design import Study
+from vsa.study.exports import write_exports
 from vsa.study.grid import Trial, plan
 from vsa.study.summary import summarize_study
 
@@ -44,8 +44,7 @@ def run_study(study: Study) -> dict[str, Any]:
     def save() -> dict[str, Any]:
         summary = summarize_study(study, trials, failures)
         write_json(study.folder / "study.json", summary)
-        with atomic_write(study.folder / "study.md") as stream:
-            stream.write(study_markdown(summary).encode())
+        write_exports(study.folder, summary)
         return summary
 
     summary = save()

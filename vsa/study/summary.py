@@ -38,6 +38,7 @@ def summarize_study(
         "seeds": list(study.seeds),
         "confidence": CONFIDENCE,
         "variants": _distinguishing_settings(firsts),
+        "notes": {name: variant.note for name, variant in study.variants.items() if variant.note},
         "cells": [
             cell._asdict()
             | {"metric": metric, "seeds": list(values), "values": list(values.values())}
