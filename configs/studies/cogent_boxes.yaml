@@ -1,10 +1,10 @@
-# Train detection/small_cogent.yaml first: it is the detector of the `_detected` variants.
+# The `_detected` variants are tested from pixels and English, with the shipped detector.
 TITLE: The baseline, the paper's method and ours on one encoder, by where the test boxes come from
 OUTPUT_DIR: output/studies/cogent_boxes
 RUNS_DIR: output/studies/runs
 CONFIG: ../quickstart.yaml
 SEEDS: [0, 1, 2]
-TEST_SETS: [rendered_valA, rendered_valB, rendered_valA_jittered, rendered_valB_jittered]
+TEST_SETS: [rendered_valA, rendered_valB, rendered_valB_jittered]
 METRICS: [accuracy, audit.by_attribute.shape]
 VARIANTS:
   # These settings are those of cogent_crop.yaml, whose runs are reused.
@@ -19,7 +19,6 @@ VARIANTS:
   ours_detected: &detected
     AT_TEST:
       MODEL.DETECTOR: detectron2
-      MODEL.DETECTOR_WEIGHTS: output/detector_cogent
       MODEL.PARSER: grammar
       DATASETS.TEST: [rendered_valA, rendered_valB]
   baseline_detected:

@@ -27,3 +27,4 @@ TESTS:
   abstraction_helps: {A: abs/rendered_valB, B: nscl/rendered_valB, HYPOTHESIS: greater}
   clustering_helps: {A: abs_cc/rendered_valB, B: abs/rendered_valB, HYPOTHESIS: greater}
   correction_helps: {A: abs_cc_sl/rendered_valB, B: abs_cc/rendered_valB, HYPOTHESIS: greater}
+  correction_beats_softening: {A: abs_cc_sl/rendered_valB, B: abs_cc_temperature/rendered_valB, HYPOTHESIS: greater}

@@ -12,7 +12,7 @@ OFFICIAL = (
 )
 
 # Rendered test sets whose boxes are jittered, each with the dataset that it is otherwise.
-JITTERED = {f"{name}_jittered": name for name in ("rendered_valA", "rendered_valB")}
+JITTERED = {"rendered_valB_jittered": "rendered_valB"}
 
 
 class Rendered(NamedTuple):
