@@ -28,3 +28,13 @@ def test_data():
     if not os.environ.get("VSA_TEST_DATA"):
         pytest.skip("VSA_TEST_DATA is not set")
     return Path(os.environ["VSA_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def swatches(tmp_path_factory):
+    """A folder with labels.csv, its images, and a tiny backbone."""
+    from photographs import write_backbone, write_swatches
+
+    folder = write_swatches(tmp_path_factory.mktemp("swatches"))
+    write_backbone(folder / "backbone")
+    return folder

@@ -16,7 +16,7 @@ DATASETS:
   VAL: [labels_val]
   TEST: [labels_test]
 SOLVER:
-  MAX_ITER: 300
+  MAX_ITER: 200
   IMS_PER_BATCH: 64
   BASE_LR: 0.001
   WEIGHT_DECAY: 0.1

@@ -11,14 +11,13 @@ from vsa.concepts import ConceptSpace, Examples, Survey
 from vsa.config import CfgNode, require
 from vsa.evaluation import count_pairs, measure_dependence
 from vsa.plugins import registries
-from vsa_robust.effects import Effects, discriminate, fit_effects
 from vsa_robust.readout import Readout
+from vsa_robust.tied import TiedAttribute
 
 logger = logging.getLogger(__name__)
 
-HIDES_BELOW = 0.6  # an intervention that leaves less of the separation hides the attribute itself
-CHANGE_SCALE = 2**0.5  # an intervention's changes count with twice their variance
-LARGEST_GAP = 8.0  # in logits, as in Eq. 3; the model's own gaps would claim certainty everywhere
+HIDES_BELOW = 0.6  # an intervention that leaves less of the separation hides the attribute...
+CLEARLY = 1.25  # ...unless it leaves this many times what it leaves of a partner's
 BOOST_STEPS = 6
 
 
@@ -77,8 +76,7 @@ class AdditiveScorer(Readout):
         changes = {
             name: examples.feature_changes(name, objects) for name in self.keys.INTERVENTIONS
         }
-        for attribute, partners in ties.items():
-            self._fit(attribute, partners, found, changes, examples.depth_dims, space)
+        self._fit(ties, found, changes, examples.depth_dims, space)
         self._choose_boost(held_out, space)
 
     def _find_ties(self, found: Survey, exact: bool, space: ConceptSpace) -> dict[str, list[str]]:
@@ -98,58 +96,37 @@ class AdditiveScorer(Readout):
 
     def _fit(
         self,
-        attribute: str,
-        partners: Sequence[str],
+        ties: Mapping[str, list[str]],
         found: Survey,
         changes: Mapping[str, Tensor],
         depth_dims: Sequence[int],
         space: ConceptSpace,
     ) -> None:
-        columns = [
-            found.concepts[:, space.vocabulary.attributes.index(n)] for n in (attribute, *partners)
-        ]
-        own, *tied = ((column[:, None] == column.unique()).float() for column in columns)
-        std = found.features.std(0) + 1e-6
-        mean = found.features.mean(0)
-        parts = zip(
-            *(t.split(list(depth_dims), -1) for t in (found.features, mean, std)), strict=True
-        )
-        effects = [fit_effects((part - m) / s, own, tied) for part, m, s in parts]
-        by_depth = {name: (each / std).split(list(depth_dims), 1) for name, each in changes.items()}
-        whole = self._separation(effects)
-        kept = [
-            name
-            for name in by_depth
-            if self._separation(effects, by_depth[name]) >= HIDES_BELOW * whole
-        ]
-        fits = [
-            discriminate(each, self.keys.SHRINKAGE, [CHANGE_SCALE * by_depth[n][d] for n in kept])
-            for d, each in enumerate(effects)
-        ]
-        # The depths' logits are averaged, so a depth counts by how well it separates the concepts.
-        gaps = torch.stack([fit.gaps for fit in fits])
-        typical = gaps.mean(0).sum() / (own.shape[1] * (own.shape[1] - 1))
-        scale = min(1, LARGEST_GAP / float(typical + 1e-9)) / len(fits)
-        weight = scale * torch.cat([fit.weight for fit in fits]) / std[:, None]
-        bias = scale * torch.stack([fit.bias for fit in fits]).sum(0) - mean @ weight
-        concepts = columns[0].unique()
-        self.store(concepts, weight, bias)
-        self.gaps[concepts[:, None], concepts] = scale * gaps.sum(0).to(self.gaps)
-        shares = (gaps.sum((1, 2)) / gaps.sum()).tolist()
-        self.choices[attribute] = {
-            "tied_to": list(partners),
-            "ignores": kept,
-            "depth_shares": [round(share, 2) for share in shares],
-        }
-        logger.info("The remedy reads %s apart from %s.", attribute, ", ".join([*partners, *kept]))
-
-    def _separation(self, effects: Sequence[Effects], changes: Sequence[Tensor] = ()) -> float:
-        """How far apart the concepts lie over all depths, if each ignores its part of `changes`."""
-        fits = (
-            discriminate(each, self.keys.SHRINKAGE, changes[depth : depth + 1])
-            for depth, each in enumerate(effects)
-        )
-        return float(sum(fit.gaps.sum() for fit in fits)) ** 0.5
+        models, left = {}, {}
+        for attribute, partners in ties.items():
+            columns = [*map(space.vocabulary.attributes.index, (attribute, *partners))]
+            model = models[attribute] = TiedAttribute(
+                found.features, found.concepts[:, columns], depth_dims, self.keys.SHRINKAGE
+            )
+            left[attribute] = {name: model.retention(each) for name, each in changes.items()}
+        for attribute, partners in ties.items():
+            # In clean data every intervention costs much, so a partner's loss is the yardstick.
+            ignored = [
+                name
+                for name, share in left[attribute].items()
+                if share >= min(HIDES_BELOW, *(CLEARLY * left[other][name] for other in partners))
+            ]
+            fit, shares = models[attribute].fit([changes[name] for name in ignored])
+            concepts = models[attribute].concepts
+            self.store(concepts, fit.weight, fit.bias)
+            self.gaps[concepts[:, None], concepts] = fit.gaps.to(self.gaps)
+            self.choices[attribute] = {
+                "tied_to": partners,
+                "ignores": ignored,
+                "depth_shares": [round(share, 2) for share in shares],
+            }
+            apart = ", ".join([*partners, *ignored])
+            logger.info("The remedy reads %s apart from %s.", attribute, apart)
 
     def _choose_boost(self, held_out: Survey, space: ConceptSpace) -> None:
         """The largest that costs at most `TOLERANCE` on objects like training's."""

@@ -10,6 +10,7 @@ from manual import reader
 from support import ROOT, assert_same_weights, tiny_overrides
 from vsa import engine
 from vsa.cli import main
+from vsa.config.defaults import add_core_keys
 from vsa.plugins import load_plugins, registries
 
 HEADER = "from vsa.plugins import hookimpl\n"
@@ -141,3 +142,39 @@ def test_a_plugin_dataset_reaches_spawned_workers(folder):
     finally:
         multiprocessing.set_start_method(method, force=True)
     assert_same_weights(folder / "workers0", folder / "workers1")
+
+
+ORDERED = f"""{HEADER}
+@hookimpl(tryfirst=True)
+def register_config(cfg):
+    cfg.SEEN = type(cfg)({{"FIRST": "NSCL" in cfg}})
+
+@hookimpl(wrapper=True, specname="register_config")
+def around(cfg):
+    before = "SEEN" in cfg
+    results = yield
+    cfg.SEEN.AROUND = (before, "NSCL" in cfg)
+    return results
+
+@hookimpl(specname="register_config")
+def plain(cfg):
+    cfg.SEEN.PLAIN = "NSCL" in cfg
+"""
+
+
+def test_hooks_run_in_the_order_that_pluggy_gives_them(folder):
+    (folder / "ordered.py").write_text(ORDERED)
+    seen = vsa.get_cfg(overrides=["PLUGINS", "ordered.py"]).SEEN
+    assert seen == {"FIRST": False, "AROUND": (False, True), "PLAIN": True}
+
+
+@pytest.mark.parametrize("body", ["1 / 0; yield", "yield; 1 / 0"])
+def test_an_installed_wrapper_that_fails_does_not_stop_the_others(folder, caplog, body):
+    install(folder, f"{HEADER}@hookimpl(wrapper=True)\ndef register_config(cfg):\n    {body}\n")
+    assert "NSCL" in vsa.get_cfg()
+    assert "Plugin outsider failed: ZeroDivisionError" in caplog.text
+
+
+def test_no_built_in_plugin_changes_a_default_of_the_core():
+    add_core_keys(core := vsa.config.CfgNode())
+    assert core.flat().items() <= vsa.get_cfg().flat().items()

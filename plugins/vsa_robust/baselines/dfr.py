@@ -14,7 +14,7 @@ from vsa.structures import IMPOSSIBLE
 from vsa_robust.baselines.groups import Groups
 from vsa_robust.readout import Readout
 
-STEPS = 300
+STEPS = 200
 
 
 def fit_lasso(features: Tensor, concepts: Tensor, membership: Tensor, penalty: float) -> Tensor:
