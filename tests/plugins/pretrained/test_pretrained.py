@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 
-from photographs import label_cfg, label_overrides, read_rows, write_rows
+from photographs import CHAIN, label_cfg, label_overrides, read_rows, write_rows
 from vsa import UserError, engine
 from vsa.modeling import load_model
 from vsa_pretrained.backbone import Backbone
@@ -73,7 +73,7 @@ def test_another_table_of_the_same_images_pays_nothing(swatches, tmp_path, encod
 
 
 def test_two_processes_share_the_encoding_and_train_as_one_does(swatches, tmp_path, monkeypatch):
-    held_out = ["LABELS.HOLD_OUT", "red plain", "ROBUST.INTERVENTIONS", "invert"]
+    held_out = ["LABELS.HOLD_OUT", CHAIN, "ROBUST.INTERVENTIONS", "invert"]
     alone = engine.train(label_cfg("robust", swatches, tmp_path / "one", *held_out))
     monkeypatch.setenv("VSA_CACHE", str(tmp_path / "cache"))
     (tmp_path / "spy.py").write_text(
