@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import logging
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,7 +70,8 @@ class QuestionFeed(Feed):
                 f"{dataset.name} has another vocabulary than the model, which does not know "
                 f"{', '.join(unknown)}. Use weights that were trained on these words."
             )
-        parser, detector = build_parser(cfg, vocabulary, dataset), build_detector(cfg, dataset)
+        parser = build_parser(cfg, _with_synonyms(vocabulary, dataset.vocabulary), dataset)
+        detector = build_detector(cfg, dataset)
         table, boxes = parser.parse_all(dataset), detector.locate(dataset)
         if jitter:
             rng = np.random.default_rng(0)
@@ -172,3 +174,10 @@ class QuestionFeed(Feed):
         programs = ProgramBatch(nodes, offsets, about, self.vocabulary, self.table.operations)
         targets = self._answer_codes[programs.answer_types, self.table.answers[questions]]
         return QuestionBatch(objects, programs, targets, np.array(images), questions)
+
+
+def _with_synonyms(known: Vocabulary, found: Vocabulary) -> Vocabulary:
+    """A dataset may bring synonyms for the model's words that were not there in training."""
+    words = {*known.attributes, *known.concepts, *known.relations}
+    added = {a: word for a, word in found.synonyms.items() if word in words and a not in words}
+    return replace(known, synonyms={**known.synonyms, **added})

@@ -13,6 +13,7 @@ from vsa.concepts.chain import check_chain
 from vsa.concepts.components import Component, Encoder, Executor, Loss, Sampler, Scorer
 from vsa.concepts.examples import Examples
 from vsa.concepts.feed import QuestionFeed
+from vsa.concepts.growth import NewWords, freeze_statistics, grow_vocabulary
 from vsa.concepts.lessons import plan_lessons
 from vsa.concepts.objects import ObjectStore
 from vsa.concepts.passes import Pass
@@ -53,6 +54,7 @@ class ConceptLearner(Model):
         self.encoder, self.space, self.executor = encoder, space, executor
         self.scorers, self.losses = nn.ModuleDict(scorers), nn.ModuleDict(losses)
         self.sampler = sampler
+        self._new_words: NewWords | None = None  # `stages` sets it, if the vocabulary has grown
         self._chains = [[scorers[name] for name in names] for names in chains]
         concepts = len(space.vocabulary.concepts)
         self.register_buffer("combinations", torch.zeros(concepts, concepts, dtype=torch.long))
@@ -64,6 +66,10 @@ class ConceptLearner(Model):
         if not (dataset.vocabulary.attributes and dataset.vocabulary.concepts):
             raise UserError(f"{dataset.name} must name at least one attribute and one concept.")
         return dataset.vocabulary.to_dict()
+
+    @classmethod
+    def grow_vocabulary(cls, stored: dict[str, Any], found: dict[str, Any]) -> dict[str, Any]:
+        return grow_vocabulary(stored, found)
 
     @classmethod
     def check_config(cls, cfg: CfgNode) -> None:
@@ -154,8 +160,12 @@ class ConceptLearner(Model):
         return self.answer(batch, self.score(self.embed(batch.objects)))
 
     def forward(self, batch: QuestionBatch) -> dict[str, Tensor]:
+        if self._new_words:
+            freeze_statistics(self.encoder)
         step = self.predict(batch)
         losses = {name: loss(step) for name, loss in self.losses.items()}
+        if self._new_words:
+            losses |= self._new_words.losses(step)
         with self._full_precision():
             for scorer in self.chain:
                 losses |= scorer.losses(step)
@@ -172,7 +182,11 @@ class ConceptLearner(Model):
         return QuestionFeed.from_config(self.cfg, dataset, self.vocabulary, preparer, jitter)
 
     def stages(self, dataset: Dataset) -> list[Stage]:
-        *before, last = plan_lessons(self.cfg, self.feed(dataset, training=True), self.space)
+        feed = self.feed(dataset, training=True)
+        self._new_words = new = NewWords.plan(self.cfg, self.stored_vocabulary, self.space)
+        *before, last = (
+            [new.lesson(self, feed)] if new else plan_lessons(self.cfg, feed, self.space)
+        )
         examples = self._examples(dataset, last.feed)
         for component in (module for module in self.modules() if isinstance(module, Component)):
             component.prepare(examples, self.space)

@@ -67,6 +67,10 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.CURRICULUM.LESSON1.MAX_OBJECTS = 5
     # Lesson 1 takes programs of at most this depth, with consecutive filters counted once.
     cfg.CURRICULUM.LESSON1.MAX_DEPTH = 5
+    cfg.CURRICULUM.NEW_WORDS = node()
+    # When `MODEL.WEIGHTS` is taught a new concept, these vary its examples. Each is used only for
+    # the attributes that it does not change.
+    cfg.CURRICULUM.NEW_WORDS.INTERVENTIONS = ("recolor",)
 
     cfg.INPUT = node()
     # In training, each edge of a box moves by up to this share of the box's side.

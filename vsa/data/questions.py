@@ -81,8 +81,7 @@ def _write(folder: Path, vocabulary: Vocabulary, questions: Iterable[Question]) 
     answer_codes: dict[str, int] = {}
     names = list(BASIC_NAMES)
     for question in questions:
-        answer = None if question.answer is None else normalize_answer(question.answer)
-        answer = vocabulary.synonyms.get(answer, answer) if answer else None
+        answer = _spell_answer(question, vocabulary)
         try:
             check_limit("It", len(question.text), "characters", MAX_QUESTION_CHARACTERS)
             rows = compile_program(question.program, vocabulary, names) if question.program else []
@@ -105,6 +104,17 @@ def _write(folder: Path, vocabulary: Vocabulary, questions: Iterable[Question]) 
         "operations": names,
     }
     write_json(folder / "header.json", header)
+
+
+def _spell_answer(question: Question, vocabulary: Vocabulary) -> str | None:
+    """The program says whether "true" is a concept or means yes. Without one, it is left open."""
+    if question.answer is None:
+        return None
+    answer, said = normalize_answer(question.answer), str(question.answer).strip().lower()
+    if question.program and question.program.last_operation.output is not Type.WORD:
+        return answer or None
+    answer = said if said in vocabulary.concepts else answer
+    return vocabulary.synonyms.get(answer, answer) or None
 
 
 def code_answers(texts: list[str], vocabulary: Vocabulary) -> np.ndarray:

@@ -28,7 +28,7 @@ from vsa.errors import UserError
 from vsa.evaluation.evaluator import Evaluation, load_dataset
 from vsa.modeling import Model
 from vsa.modeling.model import build_model, build_ready_model, model_class
-from vsa.modeling.weights import load_state, read_checkpoint, restore_model
+from vsa.modeling.weights import grow_checkpoint, load_state, read_checkpoint, restore_model
 
 logger = logging.getLogger(__name__)
 
@@ -51,10 +51,14 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
             return run_tests(model, prepare_tests(model), folder, {})
         dataset = load_dataset(cfg, cfg.DATASETS.TRAIN[0])
         torch.manual_seed(cfg.SEED)
-        model = build_model(cfg, model_class(cfg).read_vocabulary(cfg, dataset))
+        found, grown = model_class(cfg).read_vocabulary(cfg, dataset), None
+        if cfg.MODEL.WEIGHTS and (earlier := resumed or start_from):
+            grown = model_class(cfg).grow_vocabulary(earlier["vocabulary"], found)
+        model = build_model(cfg, grown or found)
         if resumed:
             load_state(model, resumed, folder.path)
         elif start_from:
+            start_from = grow_checkpoint(start_from, model) if grown else start_from
             load_state(model, start_from, f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS}")
         else:
             model.initialize()

@@ -74,6 +74,16 @@ class Model(nn.Module, ABC):
         return {}
 
     @classmethod
+    def grow_vocabulary(
+        cls, stored: dict[str, Any], found: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        """For training from `MODEL.WEIGHTS`: its words and the data's, or None if it cannot grow.
+
+        New words come last, so that the stored weights fill the start of each larger tensor.
+        """
+        return None
+
+    @classmethod
     @abstractmethod
     def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
         """The untrained model. `vocabulary` comes from `read_vocabulary` or from a checkpoint."""

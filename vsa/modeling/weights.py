@@ -83,6 +83,19 @@ def load_state(model: Model, checkpoint: dict[str, Any], source: str | Path) -> 
     model.load_state_dict(theirs)
 
 
+def grow_checkpoint(checkpoint: dict[str, Any], model: Model) -> dict[str, Any]:
+    """`checkpoint` as it would be with the larger vocabulary of `model`, whose new rows it gets."""
+    with torch.random.fork_rng(devices=[]):
+        expected = build_model(model.cfg, checkpoint["vocabulary"]).state_dict()
+    state = dict(checkpoint["model"])
+    for name, larger in model.state_dict().items():
+        old = state.get(name)
+        if torch.is_tensor(old) and larger.shape != old.shape == expected[name].shape:
+            state[name] = larger.clone()
+            state[name][tuple(map(slice, old.shape))] = old
+    return checkpoint | {"model": state, "vocabulary": model.stored_vocabulary}
+
+
 def restore_model(cfg: CfgNode, checkpoint: dict[str, Any], source: str | Path) -> Model:
     """The model that `cfg` describes, with the weights of `checkpoint`, in eval mode."""
     with torch.random.fork_rng(devices=[]):  # loading a part must not shift the caller's draws

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from vsa import UserError
 from vsa.config import CfgNode
-from vsa.data import digest
+from vsa.data import QuestionDataset, QuestionTable, digest
 from vsa.limits import MAX_PROGRAM_STEPS, check_limit
 from vsa.modeling import Parser
 from vsa.plugins import registries
@@ -20,6 +21,8 @@ from vsa_language.grammar.meaning import Meaning
 from vsa_language.grammar.readings import Failure, Tree, keywords, read
 from vsa_language.grammar.repairs import repairs
 from vsa_language.grammar.tokens import Token, tokenize
+
+logger = logging.getLogger(__name__)
 
 # Earley's time is cubic in this. "The big red cube" is two; the longest CLEVR question, about 25.
 MAX_PHRASES = 60
@@ -55,6 +58,11 @@ class GrammarParser(Parser):
 
     def parse(self, question: str) -> Program:
         return self.parse_with_warnings(question)[0]
+
+    def parse_all(self, dataset: QuestionDataset) -> QuestionTable:
+        if self.guess:
+            logger.warning("%s: with LANGUAGE.GUESS, some programs may be guesses.", dataset.name)
+        return super().parse_all(dataset)
 
     def parse_with_warnings(self, question: str) -> tuple[Program, tuple[str, ...]]:
         phrases = self.lexer.split(question)
