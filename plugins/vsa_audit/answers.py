@@ -12,7 +12,7 @@ from vsa.data import digest
 from vsa.errors import UserError, suggest
 from vsa.files import local_path, read_text
 
-FILE_NAME = "answers.jsonl"
+FILE_NAME = "audit-answers.jsonl"
 
 Model = str | Callable[..., Any]
 

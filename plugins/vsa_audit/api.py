@@ -9,7 +9,7 @@ from vsa.config import CfgNode, get_cfg
 from vsa.data import QuestionDataset, build_dataset, read_labels
 from vsa.errors import UserError
 from vsa.evaluation import count_pairs, measure_dependence
-from vsa.files import local_path, write_json
+from vsa.files import local_path, read_json, write_json
 from vsa.plugins import registries
 from vsa.sheets import spelling
 from vsa_audit import questions
@@ -109,14 +109,16 @@ def _check_arguments(
 
 
 def _output_folder(output: str | Path) -> Path:
+    """It may hold an earlier audit, but nothing else that an audit would replace."""
     folder = Path(output).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        is_taken = (folder / "report.html").exists() and not (folder / "audit.json").exists()
+        taken = [name for name in ("audit.json", "report.html") if (folder / name).exists()]
     except OSError as error:
         raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
-    if is_taken:
-        raise UserError(f"{folder} holds a report.html that is no audit. Choose another --output.")
+    earlier = read_json(folder / "audit.json") if "audit.json" in taken else None
+    if taken and not (isinstance(earlier, dict) and "dependence" in earlier):
+        raise UserError(f"{folder / taken[0]} is not from `vsa audit`. Choose another --output.")
     return folder
 
 

@@ -1,6 +1,5 @@
 """Finds attributes that can be predicted, under cross-validation, from what should not matter."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,7 +28,7 @@ def find_leaks(objects: Objects, limit: int, problems: Problems) -> list[dict[st
     if len(set(images)) < 2 * MIN_IMAGES:
         return []
     codes = objects.codes[rows]
-    for cue in track([cue for cue in CUES if any(measured[cue])], "Probing for leaks"):
+    for cue in track([cue for cue in measured if any(measured[cue])], "Probing for leaks"):
         names = list(dict.fromkeys(name for features in measured[cue] for name in features))
         values = np.array([[found.get(name, 0.0) for name in names] for found in measured[cue]])
         evidence = _cross_validate(values, codes, images, [*map(len, objects.concepts.values())])
@@ -58,19 +57,23 @@ def _measure(
     """The sampled rows, the image of each, and their features for each cue."""
     rows: list[int] = []
     images: list[int] = []
-    measured = defaultdict(list)
+    measured: dict[str, list[Features]] = {cue: [] for cue in CUES}
+    is_part = []
     if objects.has_images or objects.has_boxes:
         sample = objects.sample_images(objects.training, limit)
         for image, together in enumerate(track(sample, "Measuring cues")):
             photo = objects.try_photo(together[0], WORKING_SIDE, problems)
             if photo is None and objects.has_images:
                 continue
-            cues_of = measure_cues(photo, objects.boxes(together, photo))
+            cues_of = measure_cues(photo, boxes := objects.boxes(together, photo))
+            is_part.append(boxes is not None and not np.allclose(boxes, (0, 0, 1, 1)))
             for index, row in enumerate(together):
                 rows.append(row)
                 images.append(image)
                 for cue, features in cues_of(index).items():
                     measured[cue].append(features)
+    if not any(is_part):  # such boxes would only repeat the image's size
+        del measured["box position"], measured["box shape"]
     return np.array(rows, int), np.array(images, int), measured
 
 

@@ -74,4 +74,5 @@ class Examiner:
             mistake["image"] = self.objects.names[mistake["row"]]
         answered = np.all([codes >= 0 for codes in predictions.values()], 0)
         model = {"name": name, "split": split, "predicts": list(predictions)}
+        model["does_not_predict"] = [a for a in self.objects.concepts if a not in predictions]
         return {"model": model, "answered": rate(answered, "share")} | figures | errors

@@ -155,9 +155,8 @@ def _model(results: Results, objects: Objects | None, asked: Sequence[Asked] | N
         return [Table(header, rows), *group_blocks(results, results, partial(_scene, asked))]
     if objects is None or "model" not in results:
         return []
-    text = (
-        f"An object is right when the model has all of: {', '.join(results['model']['predicts'])}."
-    )
+    predicted = " and ".join(results["model"]["predicts"])
+    text = f"An object counts as right when the model has its {predicted} right."
     if "unseen" in results:
         text += f" Unseen combinations are those that are missing or rare in {objects.training}."
     if ungrouped := results.get("ungrouped"):

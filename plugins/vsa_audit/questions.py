@@ -30,6 +30,7 @@ class Asked(NamedTuple):
     answer: str
     group: dict[str, str]  # its first attribute holds the conditions that are compared
     synonyms: Mapping[str, str]
+    all_answers: frozenset[str]  # those of its dataset, whichever questions are asked
 
 
 def from_datasets(datasets: Sequence[QuestionDataset], limit: int | None) -> list[Asked]:
@@ -38,13 +39,23 @@ def from_datasets(datasets: Sequence[QuestionDataset], limit: int | None) -> lis
     for dataset in datasets:
         if not len(answered := np.flatnonzero(dataset.questions.answers >= 0)):
             raise UserError(f"The questions of {dataset.name} have no answers.")
+        all_answers = frozenset(dataset.questions.answer_texts)
         for index in answered[some_of(len(answered), limit)]:
             _, image, text, program, answer = dataset.questions[index]
             kind = program.last_operation.question_type if program else "any"
             stamp, pixels = (dataset.fingerprint, image), partial(dataset.image, image)
             group, synonyms = {"dataset": dataset.name, "type": kind}, dataset.vocabulary.synonyms
             asked.append(
-                Asked(dataset.image_name(image), stamp, pixels, text, answer, group, synonyms)
+                Asked(
+                    dataset.image_name(image),
+                    stamp,
+                    pixels,
+                    text,
+                    answer,
+                    group,
+                    synonyms,
+                    all_answers,
+                )
             )
     return asked
 
@@ -61,11 +72,13 @@ def from_table(path: Path, attributes: Sequence[str], limit: int | None) -> list
     attributes = attributes or ["split" if "split" in sheet.columns else "answer"]
     files = {row: path.parent / names[row].replace("\\", "/") for row in some_of(len(names), limit)}
     check_images(list(dict.fromkeys(files.values())))
-    asked = []
+    asked, all_answers = [], frozenset(answers)
     for row, file in files.items():
         group = {name: spelling(sheet.columns[name][row]) or "(empty)" for name in attributes}
         stamp, pixels = file_stamp(file), partial(read_image, file)
-        asked.append(Asked(names[row], stamp, pixels, texts[row], answers[row], group, {}))
+        asked.append(
+            Asked(names[row], stamp, pixels, texts[row], answers[row], group, {}, all_answers)
+        )
     return asked
 
 
@@ -82,9 +95,10 @@ def audit_vqa(answers: Answers, asked: Sequence[Asked], problems: Problems) -> d
     )
     truth = [_plain(each.answer, each.synonyms) for each in asked]
     given = [_plain(answer, each.synonyms) for answer, each in zip(said, asked, strict=True)]
-    known = {*truth, "yes", "no"}
+    possible = frozenset({"yes", "no"}).union(*{each.all_answers for each in asked})
+    known = {_plain(answer, {}) for answer in possible}
     odd = ~failed & np.array([not (word in known or word.isdecimal()) for word in given])
-    problems.add("unknown_answers", [repr(said[i]) for i in np.flatnonzero(odd).tolist()])
+    problems.add("unknown_answers", [repr(said[i].strip()) for i in np.flatnonzero(odd).tolist()])
     right = ~failed & (np.array(given, object) == np.array(truth, object))
 
     concepts = {name: list(dict.fromkeys(a.group[name] for a in asked)) for name in asked[0].group}

@@ -19,7 +19,7 @@ from vsa_audit.summary import describe_leaks
 logger = logging.getLogger(__name__)
 
 TITLE = "Leaks"
-VERSION = 1  # part of the cache key; raise it when cues or probes change
+VERSION = 2  # part of the cache key; raise it when cues or probes change
 # Every run pays for this section, so it reads less than `vsa audit` does.
 MAX_OBJECTS = 600
 MAX_PIXELS = 150_000_000

@@ -1,33 +1,35 @@
 """Has a trained concept learner judge the labelled objects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
-from vsa import Predictor
 from vsa.concepts import ConceptLearner
-from vsa.config import CfgNode
-from vsa.data import ImageDataset, Labels, Question, QuestionDataset, QuestionTable, build_dataset
+from vsa.config import CfgNode, get_cfg
+from vsa.data import ImageDataset, Labels, build_dataset
 from vsa.errors import UserError
 from vsa.files import local_path
-from vsa.progress import track
+from vsa.modeling import load_model
 from vsa.report import Run
-from vsa.structures import Program, Vocabulary, match_boxes, to_device
+from vsa.structures import Vocabulary, match_boxes
 from vsa_audit.objects import Objects, TableObjects
 from vsa_audit.predictions import code_concepts
 from vsa_audit.problems import Problems
 
 # The audit asks what objects are, not where: the learner is shown the labels' own boxes.
-GIVEN = ("MODEL.DETECTOR", "annotated", "MODEL.PARSER", "annotated", "TEST.BOX_JITTER", 0)
+GIVEN = ("MODEL.DETECTOR", "annotated")
 
 
 class TrainedRun:
     def __init__(self, folder: str | Path, overrides: Sequence[Any]) -> None:
         self.name = f"the run {Path(folder).resolve().name}"
-        self.learner = Predictor(folder, [*GIVEN, *overrides]).learner
+        host = get_cfg(None, overrides)
+        learner = load_model(folder, host, [*GIVEN, *overrides])
+        if not isinstance(learner, ConceptLearner):
+            raise UserError(f"{folder} holds no concept_learner, so it names no attributes.")
+        self.learner = learner
 
     def label_keys(self, labels: str | Path) -> list[Any]:
         """Its settings, if it trained on `labels`, so that the same rows are held out."""
@@ -47,12 +49,12 @@ class TrainedRun:
             )
         is_table = isinstance(objects, TableObjects)
         dataset = build_dataset(cfg, f"labels_{split}" if is_table else split)
-        assert isinstance(dataset, QuestionDataset)
-        judged = [
-            each
-            for _, image in _judge(self.learner, dataset, range(len(dataset)))
-            for each in image
-        ]
+        assert isinstance(dataset, ImageDataset)
+        survey, judged = self.learner.survey(dataset), []
+        starts = np.searchsorted(survey.images, np.arange(len(dataset) + 1))
+        for image, found in enumerate(map(slice, starts, starts[1:])):
+            boxes, concepts = survey.boxes[found], survey.concepts[found].tolist()
+            judged += _name(self.learner.vocabulary, boxes, concepts, dataset.boxes(image))
         if not is_table:  # a table's dataset holds only its labelled objects
             judged = [judged[row] for row in np.searchsorted(objects.rows(split), rows)]
         assert len(judged) == len(rows)
@@ -64,67 +66,32 @@ class TrainedRun:
         }
 
 
-def judged_labels(run: Run, dataset: QuestionDataset, limit: int) -> Labels:
+def judged_labels(run: Run, dataset: ImageDataset, limit: int) -> Labels:
     """What the run's learner takes the objects of `limit` images for, in place of labels."""
-    assert isinstance(run.model, ConceptLearner)
+    learner = run.model
+    assert isinstance(learner, ConceptLearner)
     if dataset.boxes(0) is None:
         raise UserError("It has neither labels nor boxes.")
-    judged = dict(_judge(run.model, dataset, range(0, len(dataset), -(-len(dataset) // limit))))
-    return Labels(run.model.space.hierarchy(), [judged.get(i, []) for i in range(len(dataset))])
+    feed, at_once = run.feed(dataset.name), run.cfg.TEST.IMS_PER_BATCH
+    samples = range(0, len(feed), len(feed) // limit + 1)
+    objects: list[list[dict[str, str]]] = [[] for _ in range(len(dataset))]
+    for start in range(0, len(samples), at_once):
+        batch, step = run.predict(dataset.name, samples[start : start + at_once])
+        for image, concepts in zip(
+            batch.images, step.tables.query.argmax(-1).tolist(), strict=True
+        ):
+            boxes = feed.objects.boxes[image]
+            objects[image] = _name(learner.vocabulary, boxes, concepts, dataset.boxes(image))
+    return Labels(learner.space.hierarchy(), objects)
 
 
-def _judge(
-    learner: ConceptLearner, dataset: QuestionDataset, images: Sequence[int]
-) -> Iterator[tuple[int, list[dict[str, str]]]]:
-    """Each of `images`, with {attribute: concept} for each of its boxes."""
-    words, at_once = learner.vocabulary, learner.cfg.TEST.IMS_PER_BATCH
-    feed = learner.feed(_Shown(dataset, images, words), training=False)
-    for start in track(range(0, len(feed), at_once), f"Judging {dataset.name}"):
-        indices = range(len(feed))[start : start + at_once]
-        batch = feed.collate([feed.sample(i, np.random.default_rng([i])) for i in indices])
-        with torch.no_grad():
-            codes = learner.predict(to_device(batch, learner.device)).tables.query.argmax(-1)
-        for index, chosen in zip(indices, codes.tolist(), strict=True):
-            boxes = dataset.boxes(images[index])
-            assert boxes is not None
-            objects: list[dict[str, str]] = [{} for _ in boxes]
-            for found, box in match_boxes(feed.objects.boxes[index], boxes):
-                concepts = (words.concepts[code] for code in chosen[found])
-                objects[box] = dict(zip(words.attributes, concepts, strict=True))
-            yield images[index], objects
-
-
-class _Shown(QuestionDataset):
-    """Some images of `dataset`, each with one question that any learner can be asked."""
-
-    def __init__(self, dataset: ImageDataset, images: Sequence[int], words: Vocabulary) -> None:
-        self.name, self._dataset, self._images, self._words = dataset.name, dataset, images, words
-
-    def __len__(self) -> int:
-        return len(self._images)
-
-    @property
-    def fingerprint(self) -> Any:
-        is_whole = len(self) == len(self._dataset)  # then it shares what evaluation has cached
-        return (
-            self._dataset.fingerprint if is_whole else [self._dataset.fingerprint, [*self._images]]
-        )
-
-    @property
-    def questions(self) -> QuestionTable:
-        count = Program.parse("count(scene)")
-        asked = (Question(index, index, "", count) for index in range(len(self)))
-        key = ["one for each image", len(self), self._words.to_dict()]
-        return QuestionTable.cached(key, lambda: (self._words, asked))
-
-    def image(self, index: int) -> np.ndarray:
-        return self._dataset.image(self._images[index])
-
-    def image_size(self, index: int) -> tuple[int, int]:
-        return self._dataset.image_size(self._images[index])
-
-    def image_key(self, index: int) -> str:
-        return self._dataset.image_key(self._images[index])
-
-    def boxes(self, index: int) -> np.ndarray | None:
-        return self._dataset.boxes(self._images[index])
+def _name(
+    words: Vocabulary, boxes: np.ndarray, concepts: Sequence[Sequence[int]], true: np.ndarray | None
+) -> list[dict[str, str]]:
+    """{attribute: concept} for each `true` box, from the one of `boxes` that it matches."""
+    assert true is not None
+    named: list[dict[str, str]] = [{} for _ in true]
+    for found, box in match_boxes(boxes, true).tolist():
+        chosen = (words.concepts[code] for code in concepts[found])
+        named[box] = dict(zip(words.attributes, chosen, strict=True))
+    return named

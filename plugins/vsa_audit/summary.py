@@ -19,7 +19,7 @@ def summarize(results: Results, not_searched: str) -> list[dict[str, Any]]:
     of_model = [*_model(results), *_flips(results.get("flips", ()))]
     of_data: list[Finding] = [(False, not_searched)] if not_searched else []
     if "splits" in results:
-        of_data += _ties(results["dependence"])
+        of_data += _ties(results["dependence"], next(iter(results["splits"])))
         of_data += describe_leaks(results["leaks"]) if results["leaks"] or not not_searched else ()
         of_data += _duplicates(results["duplicates"])
     findings = of_model + sorted(of_data, key=lambda finding: not finding[0])
@@ -57,6 +57,8 @@ def _model(results: Results) -> Iterator[Finding]:
         overall = results["objects"]
         tested = f"{' and '.join(model['predicts'])} in the split {model['split']}"
     text = f"On {tested}, {model['name']} is right for {describe_rate(overall)}."
+    if others := model.get("does_not_predict"):
+        text += f" It does not predict {' or '.join(others)}."
     if model.get("split") == "train":
         text += " If it was trained on these, the figures flatter it."
     if (answered := results["answered"]["share"]) < 100:
@@ -106,12 +108,12 @@ def _flips(flips: Sequence[Results]) -> Iterator[Finding]:
         yield False, text
 
 
-def _ties(dependence: Sequence[Results]) -> Iterator[Finding]:
+def _ties(dependence: Sequence[Results], split: str) -> Iterator[Finding]:
     tied = sorted(
         (pair for pair in dependence if pair["biased"]), key=lambda pair: -pair["cramers_v"]
     )
     for pair in tied[:MAX_TIES]:
-        yield True, describe_bias(pair)
+        yield True, describe_bias(pair, "the training data" if split == "train" else split)
     if len(tied) > MAX_TIES:
         yield True, f"{len(tied) - MAX_TIES} more pairs of attributes are tied; audit.json has all."
     if dependence and not tied:

@@ -90,3 +90,9 @@ def test_the_share_of_errors_that_the_training_data_suggests():
     assert (shape["attribute"], shape["given"]) == ("shape", "color")
     assert (shape["share"], shape["count"]) == (75, 4)
     assert shape["by_chance"] == 40  # four objects of five could err so, in one way of two
+
+
+def test_two_concepts_that_are_about_as_common_are_both_suggested():
+    tested = records((0, 2, 0, 0), (0, 2, 0, 1), (0, 2, 0, -1), (0, 0, 0, 2))
+    (shape,) = suggested_errors(tested, training([[100, 90, 0], [0, 100, 100]]))
+    assert (shape["share"], shape["by_chance"]) == (50, 87.5)

@@ -46,14 +46,15 @@ def _is_word_lists(entry: Any) -> bool:
 
 
 def _figures(entry: dict[str, Any]) -> dict[str, str]:
-    figures = {name.replace("_", " "): value for name, value in entry.items()}
+    figures = {name.replace("_", " "): entry[name] for name in entry if name not in GROUPS}
     for path, label in DETAILS.items():
         nested = entry
         for key in path:
             nested = nested.get(key, {})
         figures |= {label.format(name.replace("_", " ")): value for name, value in nested.items()}
-    if describe_groups(entry):
-        figures |= {label: entry[key]["accuracy"] for key, label in GROUPS.items() if key in entry}
+    for key, label in GROUPS.items():
+        figure = entry.get(key)  # a plugin's evaluator may have a plain number of that name
+        figures[label] = figure.get("accuracy") if isinstance(figure, dict) else figure
     return {
         name: f"{value:.2f}" if isinstance(value, float) else f"{value:,}"
         for name, value in figures.items()

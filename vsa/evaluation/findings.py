@@ -9,15 +9,15 @@ MAX_NAMED = 8
 REMEDY = "labels/robust.yaml"
 
 
-def describe_bias(pair: Mapping[str, Any]) -> str:
+def describe_bias(pair: Mapping[str, Any], data: str = "the training data") -> str:
     """What a biased entry of `dependence` found, and what to do about it."""
-    return f"{describe_tie(pair)} {advise(pair)}"
+    return f"{_describe_tie(pair, data)} {_advise(pair)}"
 
 
-def describe_tie(pair: Mapping[str, Any]) -> str:
+def _describe_tie(pair: Mapping[str, Any], data: str) -> str:
     source = "" if pair["exact"] else ", as the model judges it"
     text = (
-        f"In the training data{source}, {' and '.join(pair['attributes'])} depend on each other "
+        f"In {data}{source}, {' and '.join(pair['attributes'])} depend on each other "
         f"(Cramér's V {pair['cramers_v']:.2f})."
     )
     if missing := [spell_combination(pair, words) for words in pair["missing"]]:
@@ -29,7 +29,7 @@ def describe_tie(pair: Mapping[str, Any]) -> str:
     return text
 
 
-def advise(pair: Mapping[str, Any]) -> str:
+def _advise(pair: Mapping[str, Any]) -> str:
     collect = spell_some([spell_combination(pair, words) for words in pair["collect"]])
     if pair["connected"]:
         return f"The config {REMEDY} treats this. The most useful images to add: {collect}."

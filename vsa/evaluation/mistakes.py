@@ -9,6 +9,7 @@ from vsa.evaluation.dependence import Dependence, table_of
 from vsa.evaluation.groups import Records, worst_first
 from vsa.evaluation.intervals import rate
 
+SUGGESTED_FROM = 0.75  # of the commonest concept's count
 WORST_GROUPS = 3
 MISTAKES_PER_GROUP = 6
 
@@ -42,7 +43,8 @@ def suggested_errors(records: Records, training: Dependence) -> list[dict[str, A
     """For each `attribute`, the `share` of its errors that are what a tied attribute suggests.
 
     The concept of the other attribute, `given`, suggests the one that it most often has in
-    `training`. `by_chance` is the share if errors fell evenly on objects and on wrong concepts.
+    `training`, and any that it has nearly as often. `by_chance` is the share if errors fell
+    evenly on objects and on wrong concepts.
     """
     entries = []
     for pair in (pair for pair in training if pair["biased"]):
@@ -55,12 +57,14 @@ def suggested_errors(records: Records, training: Dependence) -> list[dict[str, A
             truth, cue = records.labels(attribute), records.labels(given)
             rows = (truth >= 0) & (cue >= 0) & counts.any(0)[cue]
             truth, predicted = truth[rows], records.predictions[attribute][rows]
-            suggested = counts.argmax(0)[cue[rows]]
+            is_suggested, cue = counts >= SUGGESTED_FROM * counts.max(0), cue[rows]
             if (wrong := predicted != truth).any():
-                by_chance = 100 * float(np.mean(suggested != truth)) / (len(counts) - 1)
+                temptations = is_suggested.sum(0)[cue] - is_suggested[truth, cue]
+                by_chance = 100 * float(temptations.mean()) / (len(counts) - 1)
+                followed = is_suggested[predicted, cue] & (predicted >= 0)
                 entries.append(
                     {"attribute": attribute, "given": given}
-                    | rate((predicted == suggested)[wrong], "share")
+                    | rate(followed[wrong], "share")
                     | {"by_chance": round(by_chance, 4)}
                 )
     return entries

@@ -151,7 +151,7 @@ def _suggested_errors(entries: Sequence[Figures]) -> list[Block]:
         for entry in entries[:MAX_ROWS]
     ]
     return [
-        "How many errors are the concept that most often goes with the object's other attribute "
+        "How many errors are a concept that most often goes with the object's other attribute "
         "in training. A share well above chance means that the model leans on the tie.",
         Table(header, rows),
     ]

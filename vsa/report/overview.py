@@ -35,6 +35,11 @@ def results(run: Run) -> list[Block]:
         for name, entry in entries.items()
         for key in [key for key, value in entry.items() if isinstance(value, float)][:1]
     ]
+    headlines += [
+        Headline(entry["unseen"]["accuracy"], f"on the unseen combinations of {name}")
+        for name, entry in entries.items()
+        if describe_groups(entry) and "unseen" in entry
+    ]
     groups = [
         f"On {name}: {' '.join(lines)}"
         for name, entry in entries.items()

@@ -95,7 +95,7 @@ def test_a_stopped_audit_continues_and_an_edited_model_starts_again(tied, tmp_pa
 
     (tmp_path / "calls").touch()
     assert audit(COUNTING) == (130, 8)
-    with (tmp_path / "answers.jsonl").open("a") as stream:
+    with (tmp_path / "audit-answers.jsonl").open("a") as stream:
         stream.write('\n["cut sh')
     status, calls = audit(COUNTING)
     whole = 10 * (1 + len(json.loads((tmp_path / "audit.json").read_text())["flips"]))
@@ -164,3 +164,16 @@ def test_a_run_on_a_table_finds_the_background_and_is_audited_on_its_own_split(d
     assert "The background alone predicts shape" in (run / "report.html").read_text()
     results = vsa.audit(table, run=run, leaks=False)
     assert results["objects"] == own["datasets"]["labels_test"]["objects"]
+
+
+def test_a_run_without_labels_is_searched_for_leaks_by_its_own_judgements(
+    drawn, tmp_path, monkeypatch
+):
+    drawn(tmp_path, train=120, test=20, tie=1, ground=1)
+    data = ["LABELS.FILE", tmp_path / "labels.csv", "DATASETS.TRAIN", "labels_train"]
+    data += ["DATASETS.VAL", "labels_val", "DATASETS.TEST", "labels_test", "SOLVER.MAX_ITER", 60]
+    cfg = tiny_cfg(tmp_path / "run", *data, config="files/base.yaml")
+    monkeypatch.setattr(type(build_dataset(cfg, "labels_train")), "labels", lambda dataset: None)
+    vsa.train(cfg)
+    page = (tmp_path / "run/report.html").read_text()
+    assert "judgements stand in" in page and "The background alone predicts" in page

@@ -136,7 +136,15 @@ def test_input_that_cannot_be_used_is_refused(tied, tmp_path, capsys, content, f
     assert cause in capsys.readouterr().err and not list(tmp_path.glob("out/*"))
 
 
-def test_another_report_is_not_overwritten(tied, tmp_path):
-    (tmp_path / "report.html").write_text("a run's")
+@pytest.mark.parametrize("name", ["report.html", "audit.json"])
+def test_another_file_is_not_overwritten(tied, tmp_path, name):
+    (tmp_path / name).write_text("[1]")
     assert main(["audit", "labels.csv", "--output", str(tmp_path)]) == 2
-    assert (tmp_path / "report.html").read_text() == "a run's"
+    assert (tmp_path / name).read_text() == "[1]"
+
+
+def test_an_attribute_without_a_column_is_said_to_be_unpredicted(lazy, written, tmp_path):
+    said = written(tmp_path / "said.csv", [{"colour": row.pop("color")} | row for row in lazy])
+    results = vsa.audit("labels.csv", predictions=said, leaks=False)
+    assert "does not predict color" in results["findings"][0]["text"]
+    assert len(results["groups"]) == 4
