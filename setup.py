@@ -33,6 +33,7 @@ setup(
         "numba",
         "numpy",
         "pillow>=10.1",
+        "pillow-heif",
         "platformdirs",
         "pluggy",
         "pycocotools",

@@ -63,7 +63,7 @@ def label_overrides(swatches, folder, *overrides):
     """Arguments that make a config of labels/ train on `swatches` in about a second."""
     settings = {
         "LABELS.FILE": swatches / "labels.csv",
-        "PRETRAINED.NAME": swatches / "backbone",
+        "PRETRAINED.WEIGHTS": swatches / "backbone",
         "PRETRAINED.SIZE": 28,
         "MODEL.DEVICE": "cpu",
         "SOLVER.MAX_ITER": 50,

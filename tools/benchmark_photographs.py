@@ -143,7 +143,7 @@ def time_growth(folder: Path, sizes: Sequence[int]) -> None:
         rows.append([f"{number}.bmp", f"red {red}", f"green {green}"])
     for size in sizes:
         write_csv(table := folder / f"{size}.csv", ["image", "red", "green"], rows[:size])
-        backbone = ["PRETRAINED.NAME", folder / "backbone", "PRETRAINED.SIZE", 28]
+        backbone = ["PRETRAINED.WEIGHTS", folder / "backbone", "PRETRAINED.SIZE", 28]
         settings = ["LABELS.FILE", table, *backbone, "OUTPUT_DIR", folder / f"run{size}"]
         print(f"{size:,} images: {train('labels/robust.yaml', folder / f'cache{size}', *settings)}")
 

@@ -14,6 +14,8 @@ from vsa.errors import UserError
 
 __all__ = ["atomic_write", "local_path", "path_manager", "read_json", "read_text", "write_json"]
 
+MARK_WITHIN = 2048  # bytes
+
 
 @cache
 def path_manager() -> PathManager:
@@ -36,8 +38,10 @@ def read_text(path: str | Path) -> str:
         return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except ValueError as error:
-        raise UserError(f"Cannot read {path}: {error}. Save it as UTF-8.") from error
+    except UnicodeError as error:
+        raise UserError(
+            f'{path} is not UTF-8 text. Save it as UTF-8; a spreadsheet calls that "CSV UTF-8".'
+        ) from error
 
 
 def read_json(path: str | Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
@@ -47,6 +51,15 @@ def read_json(path: str | Path, object_hook: Callable[[dict[str, Any]], Any] | N
         raise UserError(f"{path} is not valid JSON: {error}.") from error
 
 
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    content = read_json(path)
+    if not isinstance(content, dict) or "format_version" not in content:
+        raise UserError(f"{path} was not written by vsa.")
+    if content["format_version"] != version:
+        raise UserError(f"{path} has format {content['format_version']}. Upgrade vsa to open it.")
+    return content
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turns a full disk or a missing permission into an error that names `path`."""
@@ -54,6 +67,15 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def is_users_own(path: Path, mark: str) -> bool:
+    """Whether a file is there that lacks `mark`, which ours of that name have near their start."""
+    if not path.is_file():
+        return path.exists()
+    with path.open("rb") as stream:
+        start = stream.read(MARK_WITHIN)
+    return bool(start) and mark.encode() not in start
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +16,11 @@ class _ConsoleHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
         console.print(prefix + record.getMessage(), soft_wrap=True, emoji=False)
+
+
+class _FileHandler(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk the line is lost, and the next file that matters says so once."""
 
 
 def _is_worth_showing(record: logging.LogRecord) -> bool:
@@ -37,7 +42,7 @@ def log_to_console() -> None:
 
 @contextmanager
 def log_to_file(path: Path) -> Iterator[None]:
-    handler = logging.FileHandler(path, encoding="utf-8")
+    handler = _FileHandler(path, encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     level = logging.getLogger().level
     _attach(handler)
@@ -46,4 +51,5 @@ def log_to_file(path: Path) -> Iterator[None]:
     finally:
         logging.getLogger().removeHandler(handler)
         logging.getLogger().setLevel(level)
-        handler.close()
+        with suppress(OSError):
+            handler.close()

@@ -169,6 +169,6 @@ def _why_no_leaks(objects: Objects | None, wanted: bool) -> str:
     if not objects.has_images:
         return (
             f"The images were not found, so they were not searched for leaks. One should be "
-            f"{objects.path(0)}; LABELS.IMAGES names another folder."
+            f"{objects.path(0)}; LABELS.IMAGE_ROOT names another folder."
         )
     return ""

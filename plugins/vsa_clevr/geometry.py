@@ -60,8 +60,7 @@ def fit_cameras(
     Returns the positions (S, 3) and each scene's largest error in pixels (S,). This is Gauss-Newton
     on all the scenes together: a SciPy fit for each would take minutes over the release.
     """
-    points = np.array([item["3d_coords"] for item in objects], float).reshape(len(objects), 1, 3)
-    seen = np.array([item["pixel_coords"] for item in objects], float).reshape(len(objects), 3)
+    points, seen = _triples(objects, "3d_coords")[:, None], _triples(objects, "pixel_coords")
 
     def residuals(positions: np.ndarray) -> np.ndarray:
         error = Camera(positions[scenes], sizes[scenes]).project(points)[:, 0] - seen
@@ -106,3 +105,11 @@ def _core_points(objects: Sequence[dict[str, Any]]) -> np.ndarray:
     cos, sin = np.cos(angles), np.sin(angles)
     points[cubes] = np.stack([cos * x - sin * y, sin * x + cos * y, z + 0 * cos], axis=1)
     return points.swapaxes(1, 2)
+
+
+def _triples(objects: Sequence[dict[str, Any]], field: str) -> np.ndarray:
+    """(N, 3)."""
+    try:
+        return np.array([item[field] for item in objects], float).reshape(len(objects), 3)
+    except (TypeError, ValueError):
+        raise ValueError(f"`{field}` must be three numbers; or give each object a `bbox`") from None

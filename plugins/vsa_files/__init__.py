@@ -27,7 +27,7 @@ def register_config(cfg: CfgNode) -> None:
         split = cfg.FILES[node] = type(cfg)()
         # The folder of the split's images.
         split.IMAGES = ""
-        # A COCO annotation file. Empty: a detector finds the objects.
+        # A COCO file, or a folder of YOLO or VOC files. Empty: a detector finds the objects.
         split.BOXES = ""
         # A CSV, TSV, JSON or JSON Lines file. Empty: the split serves detectors only.
         split.QUESTIONS = ""
@@ -41,7 +41,7 @@ def register_config(cfg: CfgNode) -> None:
     # `s?` an s or none.
     cfg.LABELS.PATTERN = ""
     # The folder from which the images' names start. Empty: the folder of `FILE`.
-    cfg.LABELS.IMAGES = ""
+    cfg.LABELS.IMAGE_ROOT = ""
     # The table's column of image names, if it is not `image` or that of a well-known dataset.
     cfg.LABELS.IMAGE_COLUMN = ""
     # Combinations to keep out of training and validation, as in `[[red, cube], [blue, ball]]`.

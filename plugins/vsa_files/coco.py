@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from vsa.errors import UserError
-from vsa.files import read_json
 from vsa.structures import clip_boxes
+from vsa_files.facts import ImageFacts, check_size, check_turns
 from vsa_files.images import ImageFolder
 
 logger = logging.getLogger(__name__)
+
+FIELDS = ("id", "image_id", "category_id", "area", "iscrowd", "ignore", "score", "segmentation")
 
 
 @dataclass
@@ -31,15 +33,16 @@ class _Entry:
 class CocoFile:
     """Only a label table asks for categories, which are its answers."""
 
-    def __init__(self, path: Path, folder: ImageFolder) -> None:
+    def __init__(self, path: Path, folder: ImageFolder, content: Any) -> None:
         self._path, self._folder = path, folder
-        content = read_json(path)
         for key in ("images", "annotations"):
             items = content.get(key) if isinstance(content, dict) else None
             if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
                 raise UserError(f"{path} is not a COCO file: it needs a list of `{key}`.")
         if not content["images"]:
             raise UserError(f"{path} lists no images.")
+        if not content["annotations"]:
+            logger.warning("%s has no annotations, so no image has an object.", path)
         listed = content.get("categories")
         self._categories = {
             _identifier(each.get("id")): str(each.get("name", ""))
@@ -53,6 +56,12 @@ class CocoFile:
         for number, annotation in enumerate(content["annotations"], 1):
             if not _is_crowd(annotation):
                 self._add_object(f"{path}, entry {number} of `annotations`", annotation)
+        if rotated := sum(map(_is_rotated, content["annotations"])):
+            logger.warning(
+                "%s: %d boxes have a rotation, which is not read, so they may miss their objects. "
+                "Export upright boxes.",
+                *(path, rotated),
+            )
         if crowds := sum(map(_is_crowd, content["annotations"])):
             if crowds == len(content["annotations"]):
                 raise UserError(
@@ -86,7 +95,10 @@ class CocoFile:
         (x0, x1), (y0, y1) = sorted([x, x + width]), sorted([y, y + height])
         attributes = annotation.get("attributes")
         self._by_id[number].boxes.append([x0, y0, x1, y1])
-        self._by_id[number].attributes.append(attributes if isinstance(attributes, dict) else {})
+        # FiftyOne writes labels beside the box, and CVAT under `attributes`.
+        beside = {k: v for k, v in annotation.items() if k not in FIELDS and isinstance(v, str)}
+        labels = beside | (attributes if isinstance(attributes, dict) else {})
+        self._by_id[number].attributes.append({k: v for k, v in labels.items() if k != "rotation"})
         category = self._categories.get(_identifier(annotation.get("category_id")), "")
         self._by_id[number].categories.append(category)
 
@@ -118,19 +130,17 @@ class CocoFile:
         return entries
 
     def objects(
-        self, names: Sequence[str], sizes: Sequence[Sequence[int]], categories_as: str = ""
+        self, names: Sequence[str], facts: Sequence[ImageFacts], categories_as: str = ""
     ) -> tuple[list[np.ndarray], list[list[dict[str, Any]]]]:
         """For each image, its boxes (n, 4) cut to its size, and the `attributes` of each box.
 
         If `categories_as` is given, each box's category is among its attributes under that name.
         """
         boxes, attributes, clipped, dropped = [], [], 0, 0
-        for name, entry, (width, height) in zip(names, self._entries(names), sizes, strict=True):
-            if all(entry.size) and [*map(_number, entry.size)] != [width, height]:
-                raise UserError(
-                    f"{self._path} gives {name} as {entry.size[0]}x{entry.size[1]}, but the file "
-                    f"is {width}x{height}. Export the boxes again for the images as they are now."
-                )
+        for name, entry, each in zip(names, self._entries(names), facts, strict=True):
+            width, height = each.size
+            if all(entry.size):
+                check_size(self._path, name, [*map(_number, entry.size)], each)
             given = np.array(entry.boxes).reshape(-1, 4)
             rows, kept = clip_boxes(given, width, height)
             clipped += int((abs(rows - given) > 0.01).any(axis=1)[kept].sum())
@@ -138,6 +148,7 @@ class CocoFile:
             boxes.append(rows[kept])
             classes = [{categories_as: each} if categories_as else {} for each in entry.categories]
             attributes.append([entry.attributes[i] | classes[i] for i in np.flatnonzero(kept)])
+        check_turns(self._path, names, facts)
         if dropped and not any(map(len, boxes)):
             raise UserError(f"{self._path}: no box covers a pixel. Give each `bbox` in pixels.")
         if clipped or dropped:
@@ -152,6 +163,11 @@ class CocoFile:
 
 def _is_crowd(annotation: dict[str, Any]) -> bool:
     return _number(annotation.get("iscrowd")) == 1
+
+
+def _is_rotated(annotation: dict[str, Any]) -> bool:
+    places = (each for each in (annotation, annotation.get("attributes")) if isinstance(each, dict))
+    return any(_number(each.get(key)) % 180 > 0 for each in places for key in ("rotation", "angle"))
 
 
 def _number(value: Any) -> float:

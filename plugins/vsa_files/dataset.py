@@ -12,6 +12,7 @@ from vsa.data import ImageDataset, Labels, QuestionDataset, QuestionTable, diges
 from vsa.errors import UserError
 from vsa.files import local_path
 from vsa_files import SPLITS
+from vsa_files.box_files import read_box_file
 from vsa_files.coco import CocoFile
 from vsa_files.images import ImageFolder
 from vsa_files.labels import read_labels
@@ -25,15 +26,20 @@ class ImageFiles(ImageDataset):
     def __init__(self, folder: ImageFolder, names: Sequence[str], coco: CocoFile | None) -> None:
         self._folder, self._names = folder, names
         self._facts = folder.inspect(names)
-        sizes = [facts.size for facts in self._facts]
-        self._boxes, self._attributes = coco.objects(names, sizes) if coco else ([], [])
-        self._fingerprint = digest(["files", self._facts, [rows.tolist() for rows in self._boxes]])
+        self._boxes, self._attributes = coco.objects(names, self._facts) if coco else ([], [])
+        self._fingerprint = digest(
+            [[facts.key for facts in self._facts], [rows.tolist() for rows in self._boxes]]
+        )
 
     def __len__(self) -> int:
         return len(self._names)
 
     @property
     def fingerprint(self) -> str:
+        return self._fingerprint
+
+    @property
+    def content_key(self) -> str:
         return self._fingerprint
 
     def image(self, index: int) -> np.ndarray:
@@ -68,6 +74,10 @@ class QuestionFiles(ImageFiles, QuestionDataset):
     def questions(self) -> QuestionTable:
         return self._questions
 
+    @property
+    def content_key(self) -> str:
+        return digest([self._fingerprint, self._questions.content_key])
+
     def labels(self) -> Labels | None:
         return self._labels
 
@@ -84,7 +94,7 @@ def load_split(cfg: CfgNode, name: str) -> ImageFiles:
     if images is None or not images.is_dir():
         raise UserError(f"{node}.IMAGES must be the folder of the images of {name}.")
     folder = ImageFolder(images)
-    coco = CocoFile(boxes, folder) if boxes else None
+    coco = read_box_file(boxes, folder) if boxes else None
     if questions is None:
         if coco is None:
             raise UserError(f"{node}.QUESTIONS or {node}.BOXES must be set for {name}.")

@@ -13,8 +13,7 @@ from vsa.files import local_path, read_json
 from vsa.modeling import load_model
 from vsa.sheets import read_table, write_csv
 from vsa_files.dataset import ImageFiles
-from vsa_files.images import IMAGE_SUFFIXES, ImageFolder
-from vsa_files.tables.rows import files_under
+from vsa_files.images import IMAGE_SUFFIXES, ImageFolder, files_under
 
 logger = logging.getLogger(__name__)
 

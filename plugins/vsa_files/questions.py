@@ -37,7 +37,8 @@ class QuestionFile:
         if others := {name for record in records for name in record.fields} - {*FIELDS, ""}:
             ignored = ", ".join(sorted(others))
             logger.info("%s: reading %s, and ignoring %s.", path, ", ".join(FIELDS), ignored)
-        names = [folder.name(record.fields["image"]) for record in records]
+        known = {name: folder.known_name(name) for name in {r.fields["image"] for r in records}}
+        names = [known[record.fields["image"]] for record in records]
         self.image_names = sorted(set(names))
         positions = {name: position for position, name in enumerate(self.image_names)}
         self._images = [positions[name] for name in names]

@@ -5,6 +5,7 @@ from typing import Any
 
 from vsa.config import read_yaml
 from vsa.errors import UserError, suggest
+from vsa.files import read_json
 from vsa.sheets import spelling
 from vsa.structures import Vocabulary
 
@@ -14,7 +15,10 @@ SECTIONS = (*WORD_LISTS, "synonyms")
 
 def read_vocabulary(path: Path) -> Vocabulary:
     """Words are sorted, so that reordering the file does not invalidate a trained model."""
-    sections = {spelling(key): value for key, value in read_yaml(path).items()}
+    content = read_json(path) if path.suffix.lower() == ".json" else read_yaml(path)
+    if not isinstance(content, dict):
+        raise UserError(f'{path} must hold lists by name, as in {{"concepts": [...]}}.')
+    sections = {spelling(key): value for key, value in content.items()}
     for key in sorted(sections.keys() - SECTIONS):
         raise UserError(f"{path}: {key!r} is not a section. {suggest(key, SECTIONS)}")
     lists = {key: _read_words(path, key, sections.get(key)) for key in WORD_LISTS}
@@ -39,7 +43,7 @@ def _read_words(path: Path, key: str, value: Any) -> tuple[str, ...]:
             f"{path}: `{key}` must be one flat list of words. Which word belongs to which "
             "attribute is for the model to learn."
         )
-    return tuple(sorted({spelling(word) for word in words if word} - {""}))
+    return tuple(sorted({spelling(word) for word in words if word is not None} - {""}))
 
 
 def _read_synonyms(path: Path, value: Any, homes: dict[str, str]) -> dict[str, str]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def register_config(cfg: CfgNode) -> None:
     cfg.PRETRAINED = type(cfg)()
     # The backbone of the encoder `pretrained`: a Hugging Face name, a timm name, or a folder.
-    cfg.PRETRAINED.NAME = "facebook/dinov2-small"
+    cfg.PRETRAINED.WEIGHTS = "facebook/dinov2-small"
     # Each object's box is resized to a square with this side, in pixels.
     cfg.PRETRAINED.SIZE = 98
     # Where features are taken, as shares of the backbone's layers.

@@ -27,11 +27,11 @@ class Backbone:
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
         keys = cfg.PRETRAINED
-        require(bool(keys.NAME), "PRETRAINED.NAME", "the name or the folder of a model")
+        require(bool(keys.WEIGHTS), "PRETRAINED.WEIGHTS", "the name or the folder of a model")
         require(16 <= keys.SIZE <= 2048, "PRETRAINED.SIZE", "from 16 to 2048")
         is_shares = keys.DEPTHS and all(0 < depth <= 1 for depth in keys.DEPTHS)
         require(bool(is_shares), "PRETRAINED.DEPTHS", "shares above 0 and at most 1")
-        return cls(keys.NAME, keys.SIZE, keys.DEPTHS)
+        return cls(keys.WEIGHTS, keys.SIZE, keys.DEPTHS)
 
     @property
     def folder(self) -> Path | None:
@@ -61,9 +61,9 @@ class Backbone:
         except Exception as error:  # the hub and both libraries each have their own kinds
             reason = str(error).strip().partition("\n")[0].rstrip(".")
             raise UserError(
-                f"Cannot load PRETRAINED.NAME {self.name}: {reason}. Check the name. Without a "
+                f"Cannot load PRETRAINED.WEIGHTS {self.name}: {reason}. Check the name. Without a "
                 "network, download the model elsewhere (hf download NAME --local-dir FOLDER), "
-                "copy the folder here, and set PRETRAINED.NAME to it."
+                "copy the folder here, and set PRETRAINED.WEIGHTS to it."
             ) from error
 
     def _build(self) -> Network:
@@ -81,6 +81,6 @@ class Backbone:
                 return [part.shape[1] for part in network(torch.zeros(1, 3, self.size, self.size))]
         except Exception as error:
             raise UserError(
-                f"PRETRAINED.NAME {self.name} gives no features of an image of PRETRAINED.SIZE "
+                f"PRETRAINED.WEIGHTS {self.name} gives no features of an image of PRETRAINED.SIZE "
                 f"{self.size}: {error}. It must be an image model, and take that size."
             ) from error

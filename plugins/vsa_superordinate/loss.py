@@ -22,4 +22,5 @@ class HierarchyLoss(Loss):
         cells = (
             programs.last_nodes[is_query, Column.ARGUMENT] * log_prior.shape[1] + targets[is_query]
         )
-        return global_mean(-log_prior.take(to_device(torch.from_numpy(cells), log_prior.device)))
+        chosen = to_device(torch.from_numpy(cells), log_prior.device)
+        return global_mean(-log_prior.flatten().index_select(0, chosen))

@@ -1,6 +1,8 @@
 """The `vsa` command. Each module here is one command, and imports its work only when run."""
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -21,6 +23,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command and returns its exit status: 2 for a user's mistake."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a user's characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = build_parser()
     arguments, rest = parser.parse_known_args(argv)
     # argparse fills a positional only once, but KEY VALUE pairs may stand on both sides of a flag.
@@ -32,7 +36,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         from vsa.logs import log_to_console
 
         log_to_console()
-        return arguments.handler(arguments) or 0
+        status = arguments.handler(arguments) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}.", file=sys.stderr)
+        return 2
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

@@ -97,8 +97,8 @@ class QuestionFeed(Feed):
         if len(misfits := feed._misfit_answers()):
             first = int(misfits[0])
             logger.warning(
-                "%s: %d answers are not of the kind that their question asks for, such as %r to "
-                "question %d, %r. They teach nothing and count as wrong in tests.",
+                "%s: %d answers are impossible counts, or not of the kind that their question asks "
+                "for, such as %r to question %d, %r. They teach nothing and are wrong in tests.",
                 *(dataset.name, len(misfits), table.answer(first), table.ids[first]),
                 table.text(first),
             )

@@ -13,6 +13,7 @@ import yaml
 from fvcore.common.config import CfgNode as FvcoreCfgNode
 
 from vsa.config.defaults import add_core_keys
+from vsa.config.paths import from_here, origin_of
 from vsa.config.values import as_pairs, coerce, read_yaml
 from vsa.errors import UserError, suggest
 from vsa.files import local_path
@@ -80,13 +81,18 @@ def get_cfg(config_file: str | Path | None = None, overrides: Sequence[Any] = ()
     return cfg
 
 
+def store_cfg(cfg: CfgNode) -> dict[str, Any]:
+    """`cfg` as a run keeps it, with the folder from which its relative paths start."""
+    return cfg.to_dict() | origin_of(cfg.flat())
+
+
 def restore_cfg(stored: Mapping[str, Any], plugins: Sequence[str] = ()) -> CfgNode:
-    """A config from `CfgNode.to_dict`, less the keys of plugins that are not loaded.
+    """A config from `store_cfg`, less the keys of plugins that are not loaded.
 
     `plugins` replaces its own `PLUGINS`: opening a stored file must never run code it names.
     """
     cfg = _defaults(())
-    values = dict(_flatten(stored)) | {"PLUGINS": tuple(plugins)}
+    values = from_here(dict(_flatten(stored))) | {"PLUGINS": tuple(plugins)}
     cfg._merge([(*item, "the stored config") for item in values.items()], skip_unknown=True)
     return cfg
 
@@ -123,7 +129,8 @@ def _file_settings(path: Path, children: tuple[Path, ...] = ()) -> list[Setting]
             raise UserError(f"_BASE_ in {path}: {error}") from error
         settings += _file_settings(base_path, (*children, path))
     try:
-        return settings + [(*item, str(path)) for item in dotted(content, path.parent).items()]
+        own = from_here(dotted(content, path.parent))
+        return settings + [(*item, str(path)) for item in own.items()]
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
 

@@ -9,7 +9,7 @@ from vsa.data.datasets import (
     QuestionDataset,
     build_dataset,
 )
-from vsa.data.images import check_images, read_image
+from vsa.data.images import check_images, is_turned, read_image
 from vsa.data.label_table import LabelTable, read_labels
 from vsa.data.questions import Question, QuestionTable
 from vsa.data.store import ItemCache
@@ -32,6 +32,7 @@ __all__ = [
     "check_images",
     "digest",
     "file_stamp",
+    "is_turned",
     "read_image",
     "read_labels",
 ]

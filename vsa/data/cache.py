@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterable
@@ -15,6 +16,8 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from vsa.errors import UserError
+
+logger = logging.getLogger(__name__)
 
 
 def cache_root() -> Path:
@@ -35,26 +38,48 @@ def file_stamp(path: Path) -> tuple[str, int, int]:
 def cached_folder(name: str, key: Any, build: Callable[[Path], None]) -> Path:
     """The folder for `key`, which `build` fills unless it exists.
 
-    Of several processes, one builds and the others wait. A killed build is never used.
+    Of several processes, one builds and the others wait. A killed build is never used, and
+    a folder with a file that is gone or cut short is built again.
     """
     folder = cache_root() / f"{name}-{digest(key)}"
-    if folder.is_dir():
+    if _is_whole(folder):
         return folder
     partial = folder.with_name(f"{folder.name}.partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            if not folder.is_dir():
+            if not _is_whole(folder):
+                if folder.exists():
+                    logger.warning("%s is damaged, so it is built again.", folder)
+                    shutil.rmtree(folder)
                 shutil.rmtree(partial, ignore_errors=True)
                 partial.mkdir()
                 try:
                     build(partial)
+                    _record_sizes(partial, folder)
                     partial.rename(folder)
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
     except OSError as error:
         raise UserError(f"Cannot build {folder}: {error}. VSA_CACHE moves the cache.") from error
     return folder
+
+
+def _record_sizes(built: Path, folder: Path) -> None:
+    files = (path for path in built.rglob("*") if path.is_file())
+    sizes = {path.relative_to(built).as_posix(): path.stat().st_size for path in files}
+    Path(f"{folder}.sizes").write_text(json.dumps(sizes))
+
+
+def _is_whole(folder: Path) -> bool:
+    record = Path(f"{folder}.sizes")
+    try:
+        if not record.exists():  # the first release kept none
+            return any(folder.iterdir())
+        sizes = json.loads(record.read_text()).items()
+        return folder.is_dir() and all((folder / name).stat().st_size == n for name, n in sizes)
+    except (OSError, ValueError):
+        return False
 
 
 class Ragged:

@@ -48,6 +48,11 @@ class Dataset(ABC):
     @abstractmethod
     def __len__(self) -> int: ...
 
+    @property
+    def content_key(self) -> str | None:
+        """A hash of the content, wherever it lies, by which a run notices that its data changed."""
+        return None
+
     def describe(self) -> dict[str, Any]:
         """Facts for results.json, such as {"source": ...}."""
         return {}
@@ -117,6 +122,10 @@ class QuestionDataset(ImageDataset):
     @property
     def vocabulary(self) -> Vocabulary:
         return self.questions.vocabulary
+
+    @property
+    def content_key(self) -> str | None:
+        return self.questions.content_key
 
     def labels(self) -> Labels | None:
         """For evaluation only. Training never calls this."""

@@ -1,18 +1,34 @@
 """Reading image files."""
 
+import logging
 import os
+import struct
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 from vsa.errors import UserError
 from vsa.limits import MAX_IMAGE_PIXELS, check_limit
 from vsa.progress import track
 
-PNG_END = b"IEND\xaeB`\x82"
+logger = logging.getLogger(__name__)
+
+MALFORMED = (SyntaxError, ValueError, TypeError, struct.error)  # Pillow, on a faulty EXIF block
+PNG_SIGNATURE = 8  # bytes
+TURNS = {  # by EXIF's orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 def read_image(path: str | Path | Image.Image) -> np.ndarray:
@@ -23,9 +39,9 @@ def read_image(path: str | Path | Image.Image) -> np.ndarray:
 def upright_rgb(source: str | Path | Image.Image) -> np.ndarray:
     """(H, W, 3) uint8 RGB, upright, with transparent parts shown on white."""
     with _open(source) as opened:
-        image = ImageOps.exif_transpose(opened)
+        image = _upright(opened)
         if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            image = Image.fromarray(_eight_bits(np.asarray(image)))
         if image.has_transparency_data:
             white = Image.new("RGBA", image.size, "white")
             image = Image.alpha_composite(white, image.convert("RGBA"))
@@ -43,8 +59,8 @@ def check_images(paths: Sequence[Path], among: int = 0) -> list[tuple[int, int]]
         try:
             with _open(path) as image:
                 # Reading every byte of a large dataset takes minutes; a PNG's end shows it whole.
-                is_plain = image.format == "PNG" and not _has_exif(image) and _ends_whole(path)
-                sizes.append(image.size if is_plain else ImageOps.exif_transpose(image).size)
+                is_plain = image.format == "PNG" and not _has_exif(image) and _ends_plainly(path)
+                sizes.append(image.size if is_plain else _upright(image).size)
         except UserError as error:
             problems.append(error)
     if problems:
@@ -54,19 +70,66 @@ def check_images(paths: Sequence[Path], among: int = 0) -> list[tuple[int, int]]
     return sizes
 
 
+def is_turned(path: Path) -> bool:
+    """Whether `read_image` turns or mirrors the stored pixels, as the file's EXIF tag says."""
+    with _open(path) as image:
+        return _turn(image) is not None
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    image.load()
+    return image if (turn := _turn(image)) is None else image.transpose(turn)
+
+
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    with suppress(*MALFORMED), warnings.catch_warnings(action="ignore"):  # as viewers ignore it
+        return TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return None
+
+
+def _eight_bits(pixels: np.ndarray) -> np.ndarray:
+    """Cameras and microscopes keep 12 bits in 16, which would come out all but black."""
+    has_twelve_bits = 0 < pixels.max() < 2**12
+    if has_twelve_bits:
+        _warn_of_twelve_bits()
+    return (pixels >> (4 if has_twelve_bits else 8)).astype(np.uint8)
+
+
+@cache
+def _warn_of_twelve_bits() -> None:
+    logger.warning("16-bit images with no value above 4,095 are read as 12-bit images.")
+
+
 def _has_exif(png: Image.Image) -> bool:
-    return bool(Image.Image.getexif(png))  # a PNG's own `getexif` decodes the pixels
+    return any("exif" in str(key).lower() or "xmp" in str(key).lower() for key in png.info)
 
 
-def _ends_whole(png: Path) -> bool:
+def _ends_plainly(png: Path) -> bool:
+    """Whether the file's last chunk follows its pixels at once. EXIF may stand between them."""
     with png.open("rb", buffering=0) as stream:
-        stream.seek(-len(PNG_END), os.SEEK_END)
-        return stream.read() == PNG_END
+        stream.seek(PNG_SIGNATURE)
+        has_pixels = False
+        while len(header := stream.read(8)) == 8:
+            length, kind = struct.unpack(">I4s", header)
+            if has_pixels and kind != b"IDAT":
+                return kind == b"IEND"
+            has_pixels |= kind == b"IDAT"
+            stream.seek(length + 4, os.SEEK_CUR)
+    return False
+
+
+@cache
+def _add_heif() -> None:
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
 
 
 @contextmanager
 def _open(source: str | Path | Image.Image) -> Iterator[Image.Image]:
     name = "in memory" if isinstance(source, Image.Image) else source
+    if str(source).lower().endswith((".heic", ".heif")):
+        _add_heif()
     try:
         with (
             nullcontext(source) if isinstance(source, Image.Image) else Image.open(source) as image

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import multiprocessing
+import os
 import pickle
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -96,12 +99,24 @@ def _rebuild_in_worker(plugins: tuple[str, ...], pickled_feed: bytes) -> _Batche
     return _Batches(plugins, pickle.loads(pickled_feed))
 
 
+def end_with_parent(worker: int = 0) -> None:
+    """In a child process: ends it when its parent ends, even by `kill -9`."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
 def _load(cfg: CfgNode, feed: Feed, draws: Iterator[Draw]) -> Iterator[Any]:
     loader = DataLoader(
         _Batches(tuple(cfg.PLUGINS), feed),
         batch_size=None,
         sampler=draws,
         num_workers=cfg.DATALOADER.NUM_WORKERS,
+        worker_init_fn=end_with_parent,
         generator=torch.Generator(),  # leaves the global generator to the model
     )
     for loaded in loader:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from vsa.data.cache import Ragged, cached_folder
 from vsa.errors import UserError
 from vsa.files import read_json, write_json
-from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
+from vsa.limits import MAX_OBJECTS, MAX_QUESTION_CHARACTERS, check_limit
 from vsa.structures import Program, Type, Vocabulary, compile_program, normalize_answer
 from vsa.structures.compiler import ROW_WIDTH, decompile, program_depth
 from vsa.structures.operations import BASIC_NAMES
@@ -64,6 +65,14 @@ class QuestionTable:
 
     def __iter__(self) -> Iterator[Question]:
         return map(self.__getitem__, range(len(self)))
+
+    @property
+    def content_key(self) -> str:
+        """A hash of the questions' texts, images and answers."""
+        content = hashlib.sha256(repr(self.answer_texts).encode())
+        for part in (self._texts.rows, self.images, self.answers):
+            content.update(np.ascontiguousarray(part).data)
+        return content.hexdigest()[:16]
 
     def text(self, index: int) -> str:
         return self._texts[index].tobytes().decode()
@@ -124,7 +133,7 @@ def code_answers(texts: list[str], vocabulary: Vocabulary) -> np.ndarray:
     """
     codes = np.full((Type.WORD + 1, len(texts) + 1), -1)
     for column, text in enumerate(texts):
-        if text.isdecimal() and len(text) < 10:
+        if text.isdecimal() and len(text) < 10 and int(text) <= MAX_OBJECTS:
             codes[Type.NUMBER, column] = int(text)
         if text in ("no", "yes"):
             codes[Type.TRUTH, column] = text == "yes"

@@ -1,13 +1,17 @@
 """The part of the cache that keeps one value for each item, so that datasets can share items."""
 
+import logging
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from typing import Any
 
 from vsa.data.cache import cache_root, digest
 from vsa.errors import UserError
 
+logger = logging.getLogger(__name__)
+
+DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 PATIENCE = 600  # seconds to wait for another process's write
 
 
@@ -21,28 +25,27 @@ class ItemCache:
         self.path = cache_root() / f"{name}-{digest(key)}.sqlite"
 
     def get(self, items: Iterable[str]) -> list[bytes | None]:
-        with self._open() as database:
-            query = "SELECT value FROM cache WHERE item = ?"
-            return [(database.execute(query, [item]).fetchone() or [None])[0] for item in items]
+        return self._select("value", list(items))
 
     def holds(self, items: Iterable[str]) -> list[bool]:
-        with self._open() as database:
-            query = "SELECT 1 FROM cache WHERE item = ?"
-            return [bool(database.execute(query, [item]).fetchone()) for item in items]
+        return [found is not None for found in self._select("1", list(items))]
 
     def put(self, values: Mapping[str, bytes]) -> None:
-        with self._open() as database, database:
-            database.executemany("REPLACE INTO cache VALUES (?, ?)", values.items())
+        self._run(lambda db: db.executemany("REPLACE INTO cache VALUES (?, ?)", values.items()))
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def _select(self, column: str, items: list[str]) -> list[Any]:
+        query = f"SELECT (SELECT {column} FROM cache WHERE item = ?)"
+        return self._run(lambda db: [db.execute(query, [item]).fetchone()[0] for item in items])
+
+    def _run(self, action: Callable[[sqlite3.Connection], Any], may_rebuild: bool = True) -> Any:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, PATIENCE)) as database:
+            with closing(sqlite3.connect(self.path, PATIENCE)) as database, database:
                 database.execute("CREATE TABLE IF NOT EXISTS cache (item TEXT PRIMARY KEY, value)")
-                yield database
+                return action(database)
         except (OSError, sqlite3.Error) as error:
-            raise UserError(
-                f"Cannot use {self.path}: {error}. Delete it if it is damaged, or move the cache "
-                "with VSA_CACHE."
-            ) from error
+            if may_rebuild and getattr(error, "sqlite_errorname", "") in DAMAGED:
+                logger.warning("%s is damaged, so it is built again.", self.path)
+                self.path.unlink(missing_ok=True)
+                return self._run(action, may_rebuild=False)
+            raise UserError(f"Cannot use {self.path}: {error}. VSA_CACHE moves it.") from error

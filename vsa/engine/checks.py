@@ -5,6 +5,7 @@ from typing import Any
 
 from vsa.config import CfgNode, require
 from vsa.config.loading import restore_cfg
+from vsa.config.paths import is_same_setting
 from vsa.distributed import world_size
 from vsa.engine.solver import check_solver
 from vsa.errors import UserError
@@ -98,7 +99,7 @@ def _changes(cfg: CfgNode, checkpoint: dict[str, Any]) -> dict[str, tuple[Any, A
     return {
         key: (before.get(key), value)
         for key, value in cfg.flat().items()
-        if value != before.get(key) and key not in FREE_ON_RESUME
+        if not is_same_setting(key, value, before.get(key)) and key not in FREE_ON_RESUME
     }
 
 

@@ -22,6 +22,11 @@ def launch(cfg: CfgNode, processes: int, command: Sequence[str]) -> int:
             f"--num-gpus is {processes}, but this machine has {gpus}. To start CPU processes "
             "instead, add MODEL.DEVICE cpu."
         )
+    if processes > 1 and ":" in cfg.MODEL.DEVICE:
+        raise UserError(
+            f"MODEL.DEVICE {cfg.MODEL.DEVICE} would put all {processes} processes on one GPU. Use "
+            "cuda, and choose the GPUs with CUDA_VISIBLE_DEVICES."
+        )
     from torch.distributed import run as torchrun  # slow to import
     from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 

@@ -1,18 +1,36 @@
 """Tests a trained model and keeps results.json, where no figure is replaced by an unlike one."""
 
 import logging
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
+from vsa.data import Dataset
 from vsa.engine.processes import on_main
 from vsa.engine.run_folder import RunFolder
 from vsa.errors import UserError
 from vsa.evaluation import Evaluation
-from vsa.files import read_json, write_json
+from vsa.files import read_versioned, write_json
 from vsa.modeling import Model
 
 logger = logging.getLogger(__name__)
 
 RESULTS_VERSION = 1
+
+
+def read_results(path: Path) -> dict[str, Any]:
+    results = read_versioned(path, RESULTS_VERSION)
+    if not isinstance(results.get("datasets"), dict):
+        raise UserError(f"{path} is damaged: it lacks `datasets`. Delete it, and test again.")
+    return results
+
+
+def content_keys(datasets: Iterable[Dataset]) -> dict[str, str]:
+    return {dataset.name: key for dataset in datasets if (key := dataset.content_key)}
+
+
+def changed_datasets(before: Mapping[str, str], now: Mapping[str, str]) -> str:
+    return " and ".join(name for name, key in now.items() if before.get(name, key) != key)
 
 
 def prepare_tests(model: Model) -> list[Evaluation]:
@@ -34,7 +52,13 @@ def run_tests(
 ) -> dict[str, Any]:
     """The results. `overrides` are the settings that differ from those of training."""
     path = folder.path / "results.json"
-    earlier = read_json(path) if path.exists() else {"datasets": {}}
+    earlier = read_results(path) if path.exists() else {"datasets": {}}
+    keys = content_keys(test.dataset for test in tests)
+    if changed := changed_datasets(earlier.get("data_keys", {}), keys):
+        raise UserError(
+            f"{folder.path} holds results on {changed}, whose data has changed since. To keep "
+            "them, choose another OUTPUT_DIR, with MODEL.WEIGHTS."
+        )
     for name in model.cfg.DATASETS.TEST:
         if name in earlier["datasets"]:
             _refuse_to_replace(
@@ -46,10 +70,10 @@ def run_tests(
         scores[test.dataset.name] = entry | ({"overrides": overrides} if overrides else {})
     for warning in dict.fromkeys(w for entry in scores.values() for w in entry.get("warnings", ())):
         logger.warning(warning)
-    results = {"format_version": RESULTS_VERSION, **model.summary(), "datasets": scores}
-    on_main(
-        lambda: write_json(path, results | earlier | {"datasets": earlier["datasets"] | scores})
-    )
+    measured = {"datasets": scores} | ({"data_keys": keys} if keys else {})
+    results = {"format_version": RESULTS_VERSION, **model.summary(), **measured}
+    merged = {key: earlier.get(key, {}) | entries for key, entries in measured.items()}
+    on_main(lambda: write_json(path, results | earlier | merged))
     return results
 
 

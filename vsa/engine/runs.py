@@ -21,7 +21,13 @@ from vsa.engine.checks import (
 from vsa.engine.hooks import Checkpointer, LossWatcher, StageFinisher, Validator
 from vsa.engine.metrics import MetricsLog
 from vsa.engine.processes import on_main, share_buffers
-from vsa.engine.results import prepare_tests, run_tests, warn_of_overlap
+from vsa.engine.results import (
+    changed_datasets,
+    content_keys,
+    prepare_tests,
+    run_tests,
+    warn_of_overlap,
+)
 from vsa.engine.run_folder import RunFolder
 from vsa.engine.trainer import Trainer
 from vsa.errors import UserError
@@ -51,6 +57,9 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
             return run_tests(model, prepare_tests(model), folder, {})
         dataset = load_dataset(cfg, cfg.DATASETS.TRAIN[0])
         torch.manual_seed(cfg.SEED)
+        folder.data_keys = content_keys([dataset])
+        if resumed:
+            _refuse_other_data(folder, resumed)
         found, grown = model_class(cfg).read_vocabulary(cfg, dataset), None
         if cfg.MODEL.WEIGHTS and (earlier := resumed or start_from):
             grown = model_class(cfg).grow_vocabulary(earlier["vocabulary"], found)
@@ -63,7 +72,7 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
         else:
             model.initialize()
         tests = prepare_tests(model)  # now, so that a faulty test set cannot waste the training
-        _fit(model, dataset, tests, folder, resumed["trainer"] if resumed else None)
+        _fit(model, dataset, tests, folder, resumed)
         return run_tests(model, tests, folder, {})
 
 
@@ -107,19 +116,21 @@ def _fit(
     dataset: Dataset,
     tests: list[Evaluation],
     folder: RunFolder,
-    state: dict[str, Any] | None,
+    resumed: dict[str, Any] | None,
 ) -> None:
     cfg = model.cfg
     stages = model.stages(dataset)
     with closing(MetricsLog(folder.path)) as metrics:
         validators = [Validator(_validation(model), metrics)] if cfg.DATASETS.VAL else []
+        folder.data_keys |= content_keys(each.evaluation.dataset for each in validators)
         for validator, test in product(validators, tests):
             if _are_one_under_two_names(validator.evaluation.dataset, test.dataset):
                 warn_of_overlap(cfg.DATASETS.VAL[0], test.dataset.name)
         hooks = [LossWatcher(metrics), StageFinisher(), *validators, Checkpointer(folder)]
         trainer = Trainer(model, stages, hooks)
-        if state:
-            trainer.load_state_dict(state)
+        if resumed:
+            _refuse_other_data(folder, resumed)
+            trainer.load_state_dict(resumed["trainer"])
         folder.write_config(cfg)
         metrics.open(trainer.step)
         logger.info("Training on %s, on %s.", dataset.name, model.device)
@@ -131,6 +142,14 @@ def _fit(
         model.eval().conclude(dataset)
     _calibrate(model)
     folder.save_final(model)
+
+
+def _refuse_other_data(folder: RunFolder, checkpoint: dict[str, Any]) -> None:
+    if changed := changed_datasets(checkpoint.get("data", {}), folder.data_keys):
+        raise UserError(
+            f"Cannot resume {folder.path}: the data of {changed} has changed. Restore it, or start "
+            "a new run in another OUTPUT_DIR (MODEL.WEIGHTS carries the weights over)."
+        )
 
 
 def _are_one_under_two_names(first: Dataset, second: Dataset) -> bool:

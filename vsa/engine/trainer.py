@@ -73,8 +73,9 @@ class Trainer:
             losses = self._forward(to_device(batch, device))
         torch.stack([loss.float() for loss in losses.values()]).sum().backward()
         if solver.CLIP_NORM:
+            foreach = device.type != "mps"  # Apple's GPUs lack it
             for parameters in self._groups:
-                nn.utils.clip_grad_norm_(parameters, solver.CLIP_NORM, foreach=True)
+                nn.utils.clip_grad_norm_(parameters, solver.CLIP_NORM, foreach=foreach)
         self.optimizer.step()
         self.losses = {name: loss.detach() for name, loss in losses.items()}
         self.step += 1

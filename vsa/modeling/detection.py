@@ -122,7 +122,7 @@ class TrainableDetector(Detector, nn.Module):
         """A hash of the weights. Extend it with any setting that changes detections."""
         weights = hashlib.sha256()
         for tensor in self.state_dict().values():
-            weights.update(tensor.detach().double().cpu().numpy().tobytes())
+            weights.update(tensor.detach().cpu().double().numpy().tobytes())
         return [type(self).__name__, weights.hexdigest()]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from vsa.config import CfgNode
-from vsa.config.loading import restore_cfg
+from vsa.config.loading import restore_cfg, store_cfg
 from vsa.errors import UserError
 from vsa.files import atomic_write, local_path
 from vsa.modeling.model import Model, build_model
@@ -22,7 +22,7 @@ FINAL_NAME = "model_final.pth"
 def write_checkpoint(path: Path, model: Model, **extras: Any) -> None:
     content = {
         "format_version": FORMAT_VERSION,
-        "config": model.cfg.to_dict(),
+        "config": store_cfg(model.cfg),
         "vocabulary": model.stored_vocabulary,
         "model": model.state_dict(),
         **extras,

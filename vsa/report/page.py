@@ -12,7 +12,7 @@ import torch
 
 from vsa.config import CfgNode
 from vsa.errors import UserError
-from vsa.files import atomic_write
+from vsa.files import atomic_write, is_users_own, read_versioned
 from vsa.plugins import load_plugins
 from vsa.report import overview
 from vsa.report.blocks import (
@@ -27,11 +27,14 @@ from vsa.report.blocks import (
     texts,
 )
 from vsa.report.figures import chart_style
-from vsa.report.run import Run, read_versioned
+from vsa.report.run import Run
 from vsa.report.study import STUDY_VERSION, study_sections
 from vsa.report.study_charts import study_charts
 
 logger = logging.getLogger(__name__)
+
+UNDRAWN = "This section could not be drawn."
+PAGE_MARK = "· vsa</title>"
 
 Builders = Mapping[str, Callable[[Run], Sequence[Block]]]
 
@@ -47,11 +50,18 @@ def write_report(folder: Path, cfg: CfgNode | None = None) -> Path:
             title = folder.resolve().name
             kind = f"Run of {cfg.MODEL.META_ARCHITECTURE}, seed {cfg.SEED}"
             sections = run_sections(Run(folder, cfg))
-    return write_page(folder / "report.html", title, kind, sections)
+    path = folder / "report.html"
+    gaps = sum(UNDRAWN in getattr(b, "text", "") for section in sections for b in section.blocks)
+    if gaps and path.is_file() and gaps > path.read_bytes().count(UNDRAWN.encode()):
+        logger.warning("%s has more sections than can be drawn now, so it stays as it is.", path)
+        path = folder / "report_partial.html"
+    return write_page(path, title, kind, sections)
 
 
 def write_page(path: Path, title: str, kind: str, sections: Sequence[Section]) -> Path:
     """Writes one HTML file that needs no other. `kind` is a line above the title."""
+    if is_users_own(path, PAGE_MARK):
+        raise UserError(f"{path} was not written by vsa, and would be replaced. Rename it.")
     with atomic_write(path) as stream:
         stream.write(render(title, kind, sections).encode(errors="replace"))
     return path
@@ -87,7 +97,7 @@ def _attempt(title: str, run: Run, builder: Callable[[Run], Sequence[Block]]) ->
         return Section(title, builder(run))
     except UserError as error:
         logger.warning("The report lacks its section %s. %s", title, error)
-        return Section(title, [Note(f"This section could not be drawn. {error}")])
+        return Section(title, [Note(f"{UNDRAWN} {error}")])
 
 
 def render(title: str, kind: str, sections: Sequence[Section]) -> str:

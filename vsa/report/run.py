@@ -16,23 +16,13 @@ import torch
 from vsa.config import CfgNode
 from vsa.data import Dataset, Feed, build_dataset
 from vsa.distributed import world_size
-from vsa.engine.results import RESULTS_VERSION
+from vsa.engine.results import read_results
 from vsa.errors import UserError
 from vsa.evaluation import Evaluation
-from vsa.files import read_json
 from vsa.modeling import Model
 from vsa.modeling.model import build_ready_model, model_class
 from vsa.modeling.weights import FINAL_NAME, read_checkpoint, restore_model
 from vsa.structures import to_device
-
-
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
-    content = read_json(path)
-    if not isinstance(content, dict) or "format_version" not in content:
-        raise UserError(f"{path} was not written by vsa.")
-    if content["format_version"] != version:
-        raise UserError(f"{path} has format {content['format_version']}. Upgrade vsa to open it.")
-    return content
 
 
 @contextmanager
@@ -51,7 +41,7 @@ class Run:
 
     def __init__(self, folder: Path, cfg: CfgNode) -> None:
         self.folder, self.cfg = folder, cfg
-        self.results: dict[str, Any] = read_versioned(folder / "results.json", RESULTS_VERSION)
+        self.results: dict[str, Any] = read_results(folder / "results.json")
         self._datasets: dict[str, Dataset] = {}
         self._feeds: dict[str, Feed] = {}
 
@@ -106,4 +96,7 @@ class Run:
     def _lines(path: Path) -> Iterator[dict[str, Any]]:
         if path.exists():
             with path.open("rb") as stream:
-                yield from map(json.loads, stream)
+                try:
+                    yield from map(json.loads, stream)
+                except ValueError as error:
+                    raise UserError(f"{path} is damaged or cut short.") from error

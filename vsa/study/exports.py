@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from vsa.files import atomic_write
+from vsa.errors import UserError
+from vsa.files import atomic_write, is_users_own
 from vsa.report.blocks import Table, texts
+from vsa.report.page import PAGE_MARK
 from vsa.report.study import Summary, result_tables, study_markdown
 from vsa.sheets import write_csv
 
@@ -14,6 +16,25 @@ LATEX_SIGNS = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
     **{"[": "{[}", "*": "{*}", "±": r"$\pm$", "–": "--"},  # a row's end would take [ and *
 }
+
+
+LATEX_START = r"% Needs \usepackage{booktabs}."
+MARKS = {
+    "study.json": '"format_version"',
+    "study.md": "\n## Results\n",
+    "study.csv": ",".join(CSV_HEADER),
+    "study.tex": LATEX_START,
+    "report.html": PAGE_MARK,
+}
+
+
+def refuse_users_files(folder: Path) -> None:
+    for name, mark in MARKS.items():
+        if is_users_own(folder / name, mark):
+            raise UserError(
+                f"{folder / name} was not written by a study, which would replace it. Rename it, "
+                "or choose another OUTPUT_DIR."
+            )
 
 
 def write_exports(folder: Path, summary: Summary) -> None:
@@ -28,7 +49,7 @@ def write_exports(folder: Path, summary: Summary) -> None:
     ]
     write_csv(folder / "study.csv", CSV_HEADER, rows)
     tables = [_latex(table, summary["title"]) for table in result_tables(summary, intervals=False)]
-    latex = "\n".join([r"% Needs \usepackage{booktabs}.", *tables])
+    latex = "\n".join([LATEX_START, *tables])
     for name, text in (("study.md", study_markdown(summary)), ("study.tex", latex)):
         with atomic_write(folder / name) as stream:
             stream.write(text.encode())

@@ -12,7 +12,8 @@ from typing import Any
 from vsa.config import CfgNode, get_cfg, read_yaml
 from vsa.config.loading import restore_cfg
 from vsa.engine.checks import FREE_ON_RESUME
-from vsa.files import read_json, read_text
+from vsa.engine.results import read_results
+from vsa.files import read_text
 from vsa.study.design import Study
 
 # A resumed run may find its plugins elsewhere, but other plugins make another run.
@@ -39,7 +40,7 @@ class Trial:
     def results(self) -> dict[str, Any]:
         """The entries of the trial's test sets that have been evaluated."""
         path = self.results_folder / "results.json"
-        found = read_json(path)["datasets"] if path.exists() else {}
+        found = read_results(path)["datasets"] if path.exists() else {}
         return {name: found[name] for name in self.testing.DATASETS.TEST if name in found}
 
     def missing(self) -> tuple[str, ...]:

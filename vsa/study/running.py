@@ -15,13 +15,14 @@ import torch
 from filelock import FileLock
 
 from vsa import engine
+from vsa.data.loaders import end_with_parent
 from vsa.engine.run_folder import RunFolder
 from vsa.errors import UserError
 from vsa.files import atomic_write, write_json, writing
 from vsa.progress import console
 from vsa.report import write_report
 from vsa.study.design import Study
-from vsa.study.exports import write_exports
+from vsa.study.exports import refuse_users_files, write_exports
 from vsa.study.grid import Trial, plan
 from vsa.study.summary import summarize_study
 
@@ -32,6 +33,7 @@ Failures = dict[tuple[str, int], str]  # (variant, seed) -> what went wrong
 
 def run_study(study: Study) -> dict[str, Any]:
     """Trains and tests whatever is missing, and returns the content of study.json."""
+    refuse_users_files(study.folder)
     trials = plan(study)
     jobs: dict[Path, list[Trial]] = {}
     for trial in trials:
@@ -105,8 +107,10 @@ def _describe(error: Exception, folder: Path) -> str:
 def _in_parallel(jobs: Sequence[Sequence[Trial]], processes: int) -> Iterator[Failures]:
     # The server imports PyTorch once. Each job has a pool of its own, since one killed process
     # breaks its whole pool.
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__])
+    has_server = "forkserver" in multiprocessing.get_all_start_methods()  # Windows has none
+    context = multiprocessing.get_context("forkserver" if has_server else "spawn")
+    if has_server:
+        context.set_forkserver_preload([__name__])
 
     def perform(job: Sequence[Trial]) -> Failures:
         with ProcessPoolExecutor(1, context, _become_worker) as pool:
@@ -125,5 +129,6 @@ def _in_parallel(jobs: Sequence[Sequence[Trial]], processes: int) -> Iterator[Fa
 
 
 def _become_worker() -> None:
+    end_with_parent()
     torch.set_num_threads(1)
     console.quiet = console.is_terminal  # several bars would draw over each other

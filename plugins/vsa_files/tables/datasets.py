@@ -23,7 +23,7 @@ from vsa.data import (
 )
 from vsa.errors import UserError
 from vsa.structures import Program, Step, Vocabulary, normalize_answer
-from vsa_files.images import inspect_images
+from vsa_files.facts import inspect_images
 from vsa_files.tables.scene_questions import RELATIONS, ask_about
 
 logger = logging.getLogger(__name__)
@@ -73,7 +73,11 @@ class LabelledObjects(QuestionDataset):
     @cached_property
     def fingerprint(self) -> str:
         boxes = None if self._table.boxes is None else self._table.boxes.tolist()
-        return digest(["labels", self._facts, self._rows, boxes])
+        return digest(["labels", [facts.key for facts in self._facts], self._rows, boxes])
+
+    @property
+    def content_key(self) -> str:
+        return digest([self.fingerprint, self._objects])
 
     def image(self, index: int) -> np.ndarray:
         return _read_again(self._files[index], self.image_key(index)).copy()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,13 +52,3 @@ def split_among(words: Iterable[str]) -> str:
     """The split that the first fitting word names, as `valid` and `train2017` do; or nothing."""
     stems = (word.lower().rstrip("0123456789") for word in words)
     return next((SPLIT_NAMES[stem] for stem in stems if stem in SPLIT_NAMES), "")
-
-
-def files_under(root: Path, suffixes: Iterable[str]) -> list[Path]:
-    """In order, without the hidden files and folders that systems and archives leave."""
-    wanted, found = tuple(suffixes), []
-    for folder, folders, names in os.walk(root, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        kept = (n for n in names if n.lower().endswith(wanted) and not n.startswith("."))
-        found += [Path(folder, name) for name in kept]
-    return sorted(found, key=Path.as_posix)

@@ -5,9 +5,10 @@ from pathlib import Path
 from vsa.config import CfgNode, require
 from vsa.errors import UserError
 from vsa.files import local_path, read_json
-from vsa_files.images import IMAGE_SUFFIXES, ImageFolder
-from vsa_files.tables.boxes import YOLO_NAMES, read_coco, read_voc, read_yolo
-from vsa_files.tables.rows import Rows, files_under
+from vsa_files.box_files import YOLO_NAMES
+from vsa_files.images import IMAGE_SUFFIXES, ImageFolder, files_under
+from vsa_files.tables.boxes import read_coco, read_voc, read_yolo
+from vsa_files.tables.rows import Rows
 from vsa_files.tables.sheet import read_sheet
 
 TABLES = ("metadata.csv", "metadata.jsonl", "labels.csv")
@@ -17,7 +18,7 @@ YOLO_FILES = ("data.yaml", "dataset.yaml", *YOLO_NAMES)
 def read_rows(keys: CfgNode) -> Rows:
     """`keys` is the node `LABELS`."""
     require(bool(keys.FILE), "LABELS.FILE", "a table of labels, or a folder of labelled images")
-    path, images = (_existing(keys, key) for key in ("FILE", "IMAGES"))
+    path, images = (_existing(keys, key) for key in ("FILE", "IMAGE_ROOT"))
     assert path is not None
     if path.is_dir():
         return _read_folder(path, images, keys.IMAGE_COLUMN)

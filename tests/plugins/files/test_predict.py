@@ -19,7 +19,7 @@ def run(swatches, tmp_path_factory):
     signs = [[i, split, 2 * (c == "red") - 1, 2 * (p == "bands") - 1] for i, split, c, p in body]
     table = write_rows(folder / "signs.csv", [["image", "split", "Red", "Banded"], *signs])
     engine.train(
-        label_cfg("robust", swatches, folder, "LABELS.FILE", table, "LABELS.IMAGES", swatches)
+        label_cfg("robust", swatches, folder, "LABELS.FILE", table, "LABELS.IMAGE_ROOT", swatches)
     )
     return str(folder)
 

@@ -102,5 +102,5 @@ def test_fine_tuning_moves_the_backbone_slowly_and_keeps_it_in_the_checkpoint(sw
 
 def test_offline_the_error_says_how_to_supply_the_weights(swatches, tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    with pytest.raises(UserError, match=r"nobody/nothing.*--local-dir.*set PRETRAINED.NAME"):
-        engine.train(label_cfg("erm", swatches, tmp_path, "PRETRAINED.NAME", "nobody/nothing"))
+    with pytest.raises(UserError, match=r"nobody/nothing.*--local-dir.*set PRETRAINED.WEIGHTS"):
+        engine.train(label_cfg("erm", swatches, tmp_path, "PRETRAINED.WEIGHTS", "nobody/nothing"))

@@ -97,7 +97,7 @@ def test_the_remedy_works_from_questions_that_never_state_a_combination(swatches
     for number, row in enumerate(row for row in kept if row[1] != "test"):
         row[2 + number % 2] = ""
     table = write_rows(tmp_path / "half.csv", [header, *kept])
-    settings = ["LABELS.FILE", table, "LABELS.IMAGES", swatches]
+    settings = ["LABELS.FILE", table, "LABELS.IMAGE_ROOT", swatches]
     results = engine.train(label_cfg("robust", swatches, tmp_path / "run", *settings))
     assert not entry(results)["audit"]["dependence"][0]["exact"]
     assert results["remedy"]["attributes"].keys() == {"color", "pattern"}

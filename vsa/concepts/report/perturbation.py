@@ -15,6 +15,7 @@ from vsa.structures import ObjectBatch, to_device
 IMAGES = 8
 TURNS = (-60, -20, 0, 20, 60)  # degrees of hue
 SHOWN_TURN = 60
+LARGEST_SIDE = 1024
 PICTURE_SIDE = 400  # pixels
 
 
@@ -26,7 +27,7 @@ def scores(run: Run) -> list[Block]:
     indices = np.flatnonzero(store.counts)[:IMAGES].tolist()
     if not indices:
         return []
-    images = {index: run.dataset(name).image(index) for index in indices}
+    images = {index: _shrunk(run.dataset(name).image(index)) for index in indices}
     by_turn = np.stack([_probabilities(run, name, images, turn) for turn in TURNS])  # (T, M, K, C)
     chosen = by_turn[TURNS.index(0)].argmax(-1)  # (M, K)
     kept = np.take_along_axis(by_turn, chosen[None, :, :, None], -1)[..., 0]  # (T, M, K)
@@ -38,7 +39,7 @@ def scores(run: Run) -> list[Block]:
     figure.legend(loc="outside right center")
 
     first = indices[0]
-    boxes = store.boxes[first]
+    boxes = _boxes_in(images[first], store.relative_boxes(first))
     numbers = [str(i) for i in range(len(boxes))]
     rows = [
         [
@@ -49,7 +50,7 @@ def scores(run: Run) -> list[Block]:
     ]
     return [
         f"The hue of {len(indices)} images of {name} is turned, and each object is scored again "
-        "for the concepts that it had before. Only a superordinate that is about hue should fall.",
+        "for the concepts that it had before. Only an attribute that is about hue should fall.",
         Picture(figure),
         f"The first of those images, and its scores before and after a turn of {SHOWN_TURN}°.",
         *(
@@ -58,6 +59,15 @@ def scores(run: Run) -> list[Block]:
         ),
         Table(["Object", *vocabulary.attributes], rows),
     ]
+
+
+def _shrunk(image: np.ndarray) -> np.ndarray:
+    """So that the section costs no more for a large photograph."""
+    return np.asarray(Image.fromarray(image).reduce(-(-max(image.shape) // LARGEST_SIDE)))
+
+
+def _boxes_in(image: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    return shares * np.array(image.shape[1::-1] * 2, np.float32)
 
 
 def turn_hue(image: np.ndarray, degrees: float) -> np.ndarray:
@@ -72,8 +82,11 @@ def turn_hue(image: np.ndarray, degrees: float) -> np.ndarray:
 def _probabilities(run: Run, name: str, images: dict[int, np.ndarray], turn: int) -> np.ndarray:
     """(M, K, C) each object's distribution over the answers to a query on each attribute."""
     model, store = learner(run), run.feed(name).objects
-    inputs = [store.preparer(turn_hue(images[i], turn), store.boxes[i].copy()) for i in images]
     boxes = [store.relative_boxes(index) for index in images]
+    inputs = [
+        store.preparer(turn_hue(image, turn), _boxes_in(image, shares))
+        for image, shares in zip(images.values(), boxes, strict=True)
+    ]
     objects = ObjectBatch.build(store.preparer.collate(inputs), boxes, list(images))
     objects = to_device(objects, model.device)
     tables = model.tabulate(model.score(model.embed(objects)))
