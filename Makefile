@@ -30,7 +30,7 @@ $(BIN)/python:
 ifneq ($(CONDA),)
 	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.venv" --file environment.yml
 else
-	@echo "Found no micromamba, mamba or conda: using venv and pip. The Detectron2 plugin is off."
+	@echo "Found no micromamba, mamba or conda: using venv and pip. Detectors cannot be trained with Detectron2."
 	$(PYTHON) -m venv .venv
 endif
 

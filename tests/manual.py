@@ -21,7 +21,7 @@ from vsa.plugins import load_plugins
 SHELLS = ("bash", "sh", "shell", "console", "")
 OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
 HAS_DETECTRON2 = find_spec("detectron2") is not None
-NEEDS_DETECTRON2 = {"ask", "files/detector.yaml", "MODEL.DETECTOR_WEIGHTS"}
+NEEDS_DETECTRON2 = {"files/detector.yaml", "MODEL.DETECTOR_WEIGHTS"}
 REDUCED = {key: value for key, value in TINY.items() if key != "DATASETS.TEST"}
 
 

@@ -32,4 +32,4 @@ def register_config(cfg: CfgNode) -> None:
 
 @hookimpl
 def register_components(registries: Registries) -> None:
-    registries.detectors.register("detectron2", "vsa_detectron2.detector:Detectron2Detector")
+    registries.detectors.register("detectron2", "vsa_detectron2.entry:Detectron2Entry")

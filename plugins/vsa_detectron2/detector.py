@@ -15,11 +15,10 @@ from vsa import UserError
 from vsa.config import CfgNode, require
 from vsa.modeling import TrainableDetector, pick_device
 from vsa.structures import Detections
-from vsa_detectron2 import shipped
 
 if find_spec("detectron2") is None:
     raise UserError(
-        "Finding objects needs Detectron2, which is not installed. Get it from conda-forge: "
+        "Any detector but the shipped one needs Detectron2, which is not installed. Get it: "
         "micromamba install -c conda-forge detectron2"
     )
 
@@ -63,18 +62,15 @@ class Detectron2Detector(TrainableDetector):
         require(0 <= keys.COLOR_JITTER <= 1, "DETECTRON2.COLOR_JITTER", "between 0 and 1")
         model = settings.MODEL
         model.ROI_HEADS.NUM_CLASSES = model.RETINANET.NUM_CLASSES = len(class_names)
-        return cls(settings, keys.COLOR_JITTER)._with_min_score(cfg)
+        return cls(settings, keys.COLOR_JITTER)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
-        """`MODEL.DETECTOR_WEIGHTS`, else a model that Detectron2 trained, else the shipped one."""
+        """A model that Detectron2 trained, or else `MODEL.DETECTOR_WEIGHTS`."""
         keys = cfg.DETECTRON2
         if keys.CONFIG_FILE or keys.OPTIONS or keys.WEIGHTS:
-            return cls._trained_elsewhere(cfg)._with_min_score(cfg)
-        cfg = cfg.clone()
-        cfg.defrost()
-        cfg.MODEL.DETECTOR_WEIGHTS = cfg.MODEL.DETECTOR_WEIGHTS or shipped.DETECTOR
-        return super().from_config(cfg)._with_min_score(cfg)
+            return cls._trained_elsewhere(cfg)
+        return super().from_config(cfg)
 
     @classmethod
     def _trained_elsewhere(cls, cfg: CfgNode) -> Self:
@@ -89,11 +85,6 @@ class Detectron2Detector(TrainableDetector):
             detector = cls(settings, merge_classes=True)
         load_weights(detector.network, settings.MODEL.WEIGHTS, whole=True)
         return detector.to(pick_device(cfg)).eval()
-
-    def _with_min_score(self, cfg: CfgNode) -> Self:
-        self.min_score = cfg.DETECTRON2.MIN_SCORE
-        require(0 <= self.min_score <= 1, "DETECTRON2.MIN_SCORE", "between 0 and 1")
-        return self
 
     def initialize(self) -> None:
         if self.settings.MODEL.WEIGHTS:

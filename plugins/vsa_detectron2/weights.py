@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import logging
 import pickle
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
 import torch
 from detectron2.checkpoint import DetectionCheckpointer
-from detectron2.utils.file_io import Detectron2Handler
+from detectron2.utils.file_io import PathManager
 from torch import nn
 
 from vsa import UserError
@@ -17,6 +18,7 @@ from vsa.files import local_path
 
 logger = logging.getLogger(__name__)
 
+REMOTE = ("detectron2://", "http://", "https://")
 ARRAY_PARTS = {
     ("collections", "OrderedDict"),
     ("_codecs", "encode"),
@@ -51,16 +53,26 @@ class _ArrayUnpickler(pickle.Unpickler):
         return super().find_class(module, name)
 
 
+def _download(name: str) -> Path:
+    """Into Detectron2's own cache, where its other users may already have put the file."""
+    try:
+        return Path(PathManager.get_local_path(name))
+    except (OSError, RuntimeError, HTTPException) as error:
+        raise UserError(
+            f"Cannot download {name}: {error}. Give a local copy as DETECTRON2.WEIGHTS."
+        ) from error
+
+
 def _read(name: str) -> dict[str, Any]:
-    path = local_path(
-        name.replace(Detectron2Handler.PREFIX, Detectron2Handler.S3_DETECTRON2_PREFIX)
-    )
+    path = _download(name) if name.startswith(REMOTE) else local_path(name)
     if not path.is_file():
         raise UserError(f"DETECTRON2.WEIGHTS {name} does not exist.")
     try:
         checkpoint = _read_pickle(path) if path.suffix == ".pkl" else _read_torch(path)
         checkpoint["model"] = {k: torch.as_tensor(v) for k, v in checkpoint["model"].items()}
     except Exception as error:
+        if name.startswith(REMOTE):  # such as a login page, which must not stay in the cache
+            path.unlink()
         raise UserError(
             f"DETECTRON2.WEIGHTS {name} is damaged, or holds more than arrays and so could run "
             "code. Save the model's state dict alone."

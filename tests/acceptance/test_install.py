@@ -11,7 +11,7 @@ import venv
 import pytest
 from PIL import Image
 
-from manual import HAS_DETECTRON2, OFFLINE
+from manual import OFFLINE
 from support import ROOT, tiny_cfg, tiny_overrides
 from vsa.data import build_dataset
 
@@ -100,7 +100,6 @@ def test_the_quickstart_finds_its_config_grammar_and_templates(installed):
     assert (installed / "idea/src/vsa_idea/scorer.py").is_file()
 
 
-@pytest.mark.skipif(not HAS_DETECTRON2, reason="Detectron2 is not installed")
 def test_the_shipped_weights_answer_a_question(installed):
     scenes = build_dataset(tiny_cfg("unused", "CLEVR.RENDERED.IMAGE_WIDTH", 480), "rendered_dev")
     Image.fromarray(scenes.image(0)).save(installed / "scene.png")

@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import replace
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -28,8 +27,6 @@ BOXES = [
     [351, 114, 424, 184],  # 8 large green metal sphere
 ]
 QUESTION = "What color is the cube to the right of the big brown ball?"
-
-needs_detectron2 = pytest.mark.skipif(not find_spec("detectron2"), reason="needs Detectron2")
 
 
 @pytest.fixture(scope="module")
@@ -201,7 +198,6 @@ def test_overrides_reach_the_learner_and_draws_are_left_alone():
     assert torch.equal(before, torch.get_rng_state())
 
 
-@needs_detectron2
 @pytest.mark.parametrize(
     ("mode", "size", "name"),
     [
@@ -223,7 +219,6 @@ def test_any_kind_of_image_from_pixels_alone(predictor, tmp_path, mode, size, na
         np.testing.assert_allclose(rightmost, BOXES[-1], atol=4)
 
 
-@needs_detectron2
 @pytest.mark.parametrize("shape", [(320, 480), (1, 1), (2, 3000), (30000, 1)])
 def test_a_blank_image_of_any_shape_holds_nothing(predictor, shape):
     blank = np.full((*shape, 3), 120, np.uint8)

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -20,7 +21,6 @@ def image(tmp_path):
 
 
 def test_the_answer_comes_first_and_warnings_go_to_stderr(capsys):
-    pytest.importorskip("detectron2")
     assert main(["ask", EXAMPLE, "What is the large ball made of?"]) == 0
     out, err = capsys.readouterr()
     assert out.splitlines()[0] == "metal"
@@ -28,7 +28,6 @@ def test_the_answer_comes_first_and_warnings_go_to_stderr(capsys):
 
 
 def test_json_and_trace(tmp_path, capsys):
-    pytest.importorskip("detectron2")
     picture = tmp_path / "new folder" / "trace.png"
     assert main(["ask", EXAMPLE, "how many cubes?", "--json", "--trace", str(picture)]) == 0
     printed = json.loads(capsys.readouterr().out)
@@ -39,7 +38,6 @@ def test_json_and_trace(tmp_path, capsys):
 
 
 def test_several_questions_and_a_guess(capsys):
-    pytest.importorskip("detectron2")
     questions = ["how many cubes?", "what color is the funny cube?"]
     assert main(["ask", EXAMPLE, *questions, "--json", "LANGUAGE.GUESS", "true"]) == 0
     out, err = capsys.readouterr()
@@ -48,7 +46,6 @@ def test_several_questions_and_a_guess(capsys):
 
 
 def test_describe_prints_a_table_or_json(capsys):
-    pytest.importorskip("detectron2")
     assert main(["describe", EXAMPLE]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert lines[0].split() == ["object", "box", "color", "material", "shape", "size"]
@@ -78,11 +75,16 @@ def test_mistakes_exit_with_2_and_change_no_file(image, tmp_path, capsys):
     assert local_path(image).read_bytes() == content
 
 
-def test_without_detectron2_it_says_how_to_install_it():
+def test_without_detectron2_only_another_detector_needs_it():
     hidden = (
         "import sys; sys.modules['detectron2'] = None; import vsa.cli; sys.exit(vsa.cli.main())"
     )
     command = [sys.executable, "-c", hidden, "ask", EXAMPLE, "how many cubes?"]
+    assert subprocess.check_output(command, text=True).split()[0].isdecimal()
+    command += [
+        "MODEL.DETECTOR_WEIGHTS",
+        str(Path(__file__).parents[1] / "release/format_1/detectron2"),
+    ]
     process = subprocess.run(command, capture_output=True, text=True)
     assert process.returncode == 2
     assert "conda-forge detectron2" in process.stderr

@@ -2,16 +2,22 @@
 
 import os
 import pickle
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
 
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 pytest.importorskip("detectron2")
 
 import vsa
 from vsa import UserError
-from vsa.modeling import build_detector
+from vsa.files import local_path
+from vsa.modeling import build_detector, load_model
+from vsa.structures import Detections
 from vsa_detectron2.detector import Detectron2Detector
 from vsa_detectron2.settings import read_settings
 
@@ -147,3 +153,70 @@ def test_a_model_zoo_name_is_found_without_its_masks():
 def test_a_faulty_option_is_named(blobs_cfg, option, named):
     with pytest.raises(UserError, match=named):
         Detectron2Detector.untrained(blobs_cfg("unused", options=[option]), ["object"])
+
+
+@pytest.fixture
+def zoo(tmp_path, monkeypatch):
+    """A folder that a loopback server offers as detectron2://."""
+    (served := tmp_path / "served").mkdir()
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served))
+    Thread(target=server.serve_forever, daemon=True).start()
+    address = f"http://127.0.0.1:{server.server_port}/"
+    monkeypatch.setattr("detectron2.utils.file_io.Detectron2Handler.S3_DETECTRON2_PREFIX", address)
+    monkeypatch.setenv("FVCORE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield served
+    server.shutdown()
+
+
+def test_weights_in_the_model_zoo_are_downloaded(own_cfg, state, zoo, tmp_path):
+    with pytest.raises(UserError, match=r"404.*DETECTRON2\.WEIGHTS"):
+        build_detector(own_cfg("detectron2://a.pth"))
+    (zoo / "a.pth").write_text("<html>Please log in</html>")
+    with pytest.raises(UserError, match="damaged"):
+        build_detector(own_cfg("detectron2://a.pth"))
+    save(state, zoo / "a.pth")
+    detector = build_detector(own_cfg("detectron2://a.pth"))
+    torch.testing.assert_close(detector.network.state_dict(), state, rtol=0, atol=0)
+
+
+def test_a_dump_of_a_newer_detectron2_is_read(tmp_path):
+    dumped = settings()
+    dumped.INPUT.MIN_SIZE_TEST = 77
+    dumped.SOLVER.BASE_LR_END, dumped.MODEL.ROI_BOX_HEAD.USE_FED_LOSS = 0.0, False
+    dumped.FLOAT32_PRECISION = ""
+    (tmp_path / "dump.yaml").write_text(dumped.dump())
+    assert settings("DETECTRON2.CONFIG_FILE", tmp_path / "dump.yaml").INPUT.MIN_SIZE_TEST == 77
+    (tmp_path / "own.yaml").write_text("SOLVER: {BASE_LR_END: 0.1}\nINPUT: {MIN_SIZE_TEST: 7}")
+    assert settings("DETECTRON2.CONFIG_FILE", tmp_path / "own.yaml").INPUT.MIN_SIZE_TEST == 7
+
+
+@pytest.mark.parametrize("name", ["rpn_R_50_FPN_1x", "fast_rcnn_R_50_FPN_1x"])
+def test_a_zoo_model_that_detects_nothing_by_itself_is_refused(name):
+    with pytest.raises(UserError, match="Use Faster R-CNN"):
+        settings("DETECTRON2.CONFIG_FILE", f"COCO-Detection/{name}.yaml")
+
+
+def test_a_panoptic_model_trains_its_boxes():
+    options = ["INPUT.MIN_SIZE_TRAIN [32]", "MODEL.RPN.POST_NMS_TOPK_TRAIN 8"]
+    options += [
+        f"MODEL.{key} 8"
+        for key in ("FPN.OUT_CHANNELS", "RESNETS.RES2_OUT_CHANNELS", "RESNETS.WIDTH_PER_GROUP")
+    ]
+    config = "COCO-PanopticSegmentation/panoptic_fpn_R_50_1x.yaml"
+    cfg = vsa.get_cfg(None, ["DETECTRON2.CONFIG_FILE", config, "DETECTRON2.OPTIONS", options])
+    truth = Detections(np.array([[4, 4, 20, 20]], np.float32), np.zeros(1, np.int64), np.ones(1))
+    detector = Detectron2Detector.untrained(cfg, ["object"])
+    assert "box_reg" in detector.losses([np.zeros((32, 32, 3), np.uint8)], [truth])
+
+
+@pytest.mark.parametrize("size", [(480, 320), (333, 517), (2000, 90), (3, 1)])
+def test_the_shipped_detector_gives_the_same_boxes_without_detectron2(size):
+    image = np.asarray(Image.open(local_path("shipped://example.png")).convert("RGB").resize(size))
+    portable = build_detector(vsa.get_cfg())
+    assert not isinstance(portable, Detectron2Detector)
+    [ours], [theirs] = (
+        d.detect([image]) for d in (portable, load_model("shipped://detector.pth").detector)
+    )
+    np.testing.assert_allclose(ours.boxes, theirs.boxes, atol=0.01)
+    np.testing.assert_allclose(ours.scores, theirs.scores, atol=1e-4)

@@ -53,7 +53,6 @@ def test_a_missing_image_is_named_and_nothing_is_written(run, tmp_path, capsys):
 
 
 def test_a_scene_gets_a_row_for_each_object(tmp_path):
-    pytest.importorskip("detectron2")
     output = tmp_path / "out.csv"
     command = ["predict", "shipped://example.png", "--run", "shipped://learner.pth"]
     assert main([*command, "--output", str(output)]) == 0
