@@ -38,6 +38,8 @@ def leak_sections(run: Run) -> list[Section]:
 
 def _blocks(run: Run) -> list[Any]:
     dataset: QuestionDataset = run.dataset(run.cfg.DATASETS.TRAIN[0])
+    if len(dataset) < MIN_IMAGES:
+        raise UserError(f"It has under {MIN_IMAGES} images, which is too few to tell.")
     width, height = dataset.image_size(0)
     if (affordable := MAX_PIXELS // (width * height)) < MIN_IMAGES:
         raise UserError("Its images are large, so that is left to `vsa audit`.")

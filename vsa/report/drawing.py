@@ -10,6 +10,7 @@ HIGHLIGHT = "#ffb000"
 TEXT_SIZE = 14
 LINE_HEIGHT = 22
 GAP = 8
+MAX_SIDE = 1280  # a report's cost must not grow with the pixels of a photograph
 THUMBNAIL_SIDE = 140  # six fit across the page
 
 
@@ -22,7 +23,8 @@ def draw_boxes(
     """
     picture = Image.fromarray(image)
     scale = 1 if long_side is None else long_side / max(picture.size)
-    picture = picture.resize([max(round(side * scale), 1) for side in picture.size])
+    size = [max(round(side * scale), 1) for side in picture.size]
+    picture = picture.resize(size, reducing_gap=3)
     pen, corners = ImageDraw.Draw(picture), (scale * boxes).tolist()
     for box in corners:
         pen.rectangle(box, outline=HIGHLIGHT, width=2)
@@ -32,6 +34,13 @@ def draw_boxes(
         pen.rectangle((x0 - 2, y0 - 2, x1 + 1, y1 + 1), fill=HIGHLIGHT)
         pen.text(place, label, "black", _font())
     return picture
+
+
+def shrink(image: np.ndarray) -> tuple[np.ndarray, float]:
+    """An (H, W, 3) uint8 image with at most `MAX_SIDE` on a side, and the factor for its boxes."""
+    if (divisor := -(-max(image.shape) // MAX_SIDE)) == 1:
+        return image, 1.0
+    return np.array(Image.fromarray(image).reduce(divisor)), 1 / divisor
 
 
 def thumbnail(image: np.ndarray, box: np.ndarray | None = None) -> Image.Image:

@@ -7,7 +7,7 @@ from PIL import Image
 
 from vsa.concepts.report.hierarchy import learner
 from vsa.report.blocks import Block, Picture, Table
-from vsa.report.drawing import draw_boxes
+from vsa.report.drawing import draw_boxes, shrink
 from vsa.report.figures import new_figure
 from vsa.report.run import Run
 from vsa.structures import ObjectBatch, to_device
@@ -15,7 +15,6 @@ from vsa.structures import ObjectBatch, to_device
 IMAGES = 8
 TURNS = (-60, -20, 0, 20, 60)  # degrees of hue
 SHOWN_TURN = 60
-LARGEST_SIDE = 1024
 PICTURE_SIDE = 400  # pixels
 
 
@@ -27,7 +26,7 @@ def scores(run: Run) -> list[Block]:
     indices = np.flatnonzero(store.counts)[:IMAGES].tolist()
     if not indices:
         return []
-    images = {index: _shrunk(run.dataset(name).image(index)) for index in indices}
+    images = {index: shrink(run.dataset(name).image(index)) for index in indices}
     by_turn = np.stack([_probabilities(run, name, images, turn) for turn in TURNS])  # (T, M, K, C)
     chosen = by_turn[TURNS.index(0)].argmax(-1)  # (M, K)
     kept = np.take_along_axis(by_turn, chosen[None, :, :, None], -1)[..., 0]  # (T, M, K)
@@ -39,7 +38,8 @@ def scores(run: Run) -> list[Block]:
     figure.legend(loc="outside right center")
 
     first = indices[0]
-    boxes = _boxes_in(images[first], store.relative_boxes(first))
+    image, scale = images[first]
+    boxes = scale * store.boxes[first]
     numbers = [str(i) for i in range(len(boxes))]
     rows = [
         [
@@ -54,20 +54,11 @@ def scores(run: Run) -> list[Block]:
         Picture(figure),
         f"The first of those images, and its scores before and after a turn of {SHOWN_TURN}°.",
         *(
-            Picture(draw_boxes(turn_hue(images[first], turn), boxes, numbers, PICTURE_SIDE))
+            Picture(draw_boxes(turn_hue(image, turn), boxes, numbers, PICTURE_SIDE))
             for turn in (0, SHOWN_TURN)
         ),
         Table(["Object", *vocabulary.attributes], rows),
     ]
-
-
-def _shrunk(image: np.ndarray) -> np.ndarray:
-    """So that the section costs no more for a large photograph."""
-    return np.asarray(Image.fromarray(image).reduce(-(-max(image.shape) // LARGEST_SIDE)))
-
-
-def _boxes_in(image: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    return shares * np.array(image.shape[1::-1] * 2, np.float32)
 
 
 def turn_hue(image: np.ndarray, degrees: float) -> np.ndarray:
@@ -79,14 +70,16 @@ def turn_hue(image: np.ndarray, degrees: float) -> np.ndarray:
     return np.asarray(Image.fromarray(image).convert("RGB", matrix))
 
 
-def _probabilities(run: Run, name: str, images: dict[int, np.ndarray], turn: int) -> np.ndarray:
+def _probabilities(
+    run: Run, name: str, images: dict[int, tuple[np.ndarray, float]], turn: int
+) -> np.ndarray:
     """(M, K, C) each object's distribution over the answers to a query on each attribute."""
     model, store = learner(run), run.feed(name).objects
-    boxes = [store.relative_boxes(index) for index in images]
     inputs = [
-        store.preparer(turn_hue(image, turn), _boxes_in(image, shares))
-        for image, shares in zip(images.values(), boxes, strict=True)
+        store.preparer(turn_hue(image, turn), scale * store.boxes[index])
+        for index, (image, scale) in images.items()
     ]
+    boxes = [store.relative_boxes(index) for index in images]
     objects = ObjectBatch.build(store.preparer.collate(inputs), boxes, list(images))
     objects = to_device(objects, model.device)
     tables = model.tabulate(model.score(model.embed(objects)))
