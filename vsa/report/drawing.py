@@ -10,7 +10,6 @@ HIGHLIGHT = "#ffb000"
 TEXT_SIZE = 14
 LINE_HEIGHT = 22
 GAP = 8
-MAX_SIDE = 1280  # a report's cost must not grow with the pixels of a photograph
 THUMBNAIL_SIDE = 140  # six fit across the page
 
 
@@ -34,13 +33,6 @@ def draw_boxes(
         pen.rectangle((x0 - 2, y0 - 2, x1 + 1, y1 + 1), fill=HIGHLIGHT)
         pen.text(place, label, "black", _font())
     return picture
-
-
-def shrink(image: np.ndarray) -> tuple[np.ndarray, float]:
-    """An (H, W, 3) uint8 image with at most `MAX_SIDE` on a side, and the factor for its boxes."""
-    if (divisor := -(-max(image.shape) // MAX_SIDE)) == 1:
-        return image, 1.0
-    return np.array(Image.fromarray(image).reduce(divisor)), 1 / divisor
 
 
 def thumbnail(image: np.ndarray, box: np.ndarray | None = None) -> Image.Image:

@@ -1,7 +1,7 @@
 """A concept learner's bias audit."""
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,11 @@ from PIL import Image
 
 from vsa.concepts.audit import training_dependence
 from vsa.concepts.report.hierarchy import learner
+from vsa.concepts.report.images import small_image
 from vsa.errors import UserError
 from vsa.report import Run, dependence_blocks, group_blocks, thumbnail
 from vsa.report.audit import MAX_HEAT_MAPS, grid
 from vsa.report.blocks import Block, Heading, Table
-from vsa.report.drawing import shrink
 from vsa.report.overview import side_by_side
 
 Entry = Mapping[str, Any]
@@ -42,7 +42,7 @@ def audit(run: Run) -> list[Block]:
         blocks.append(Heading(f"The objects of {name}"))
         if len(entry.get("worst_group", {}).get("group", ())) != 2:  # or the groups show this
             blocks += [table for pair in biased for table in _accuracies(run, found, pair)]
-        blocks += group_blocks(entry, found, _pictures(run, name))
+        blocks += group_blocks(entry, found, partial(_show, run, name))
     return blocks
 
 
@@ -56,17 +56,9 @@ def _accuracies(run: Run, audited: Entry, attributes: list[str]) -> list[Table]:
     return grid(values, 1 - values / 100, rows, columns, attributes, "Both right (darker is worse)")
 
 
-def _pictures(run: Run, name: str) -> Callable[[Entry], Image.Image | None]:
-    """From a mistake to its picture. The mistakes of a scene share one reading of its image."""
-    read = cache(lambda image: shrink(run.dataset(name).image(image)))
-
-    def show(mistake: Entry) -> Image.Image | None:
-        try:
-            pixels, scale = read(mistake["image"])
-            return thumbnail(
-                pixels, scale * run.dataset(name).boxes(mistake["image"])[mistake["box"]]
-            )
-        except (UserError, LookupError):  # the data is gone or changed, and the figures still hold
-            return None
-
-    return show
+def _show(run: Run, name: str, mistake: Entry) -> Image.Image | None:
+    try:
+        pixels, scale = small_image(run, name, mistake["image"])
+        return thumbnail(pixels, scale * run.dataset(name).boxes(mistake["image"])[mistake["box"]])
+    except (UserError, LookupError):  # the data is gone or changed, and the figures still hold
+        return None

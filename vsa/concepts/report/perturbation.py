@@ -6,8 +6,9 @@ import numpy as np
 from PIL import Image
 
 from vsa.concepts.report.hierarchy import learner
+from vsa.concepts.report.images import Small, small_image
 from vsa.report.blocks import Block, Picture, Table
-from vsa.report.drawing import draw_boxes, shrink
+from vsa.report.drawing import draw_boxes
 from vsa.report.figures import new_figure
 from vsa.report.run import Run
 from vsa.structures import ObjectBatch, to_device
@@ -26,7 +27,7 @@ def scores(run: Run) -> list[Block]:
     indices = np.flatnonzero(store.counts)[:IMAGES].tolist()
     if not indices:
         return []
-    images = {index: shrink(run.dataset(name).image(index)) for index in indices}
+    images = {index: small_image(run, name, index) for index in indices}
     by_turn = np.stack([_probabilities(run, name, images, turn) for turn in TURNS])  # (T, M, K, C)
     chosen = by_turn[TURNS.index(0)].argmax(-1)  # (M, K)
     kept = np.take_along_axis(by_turn, chosen[None, :, :, None], -1)[..., 0]  # (T, M, K)
@@ -70,9 +71,7 @@ def turn_hue(image: np.ndarray, degrees: float) -> np.ndarray:
     return np.asarray(Image.fromarray(image).convert("RGB", matrix))
 
 
-def _probabilities(
-    run: Run, name: str, images: dict[int, tuple[np.ndarray, float]], turn: int
-) -> np.ndarray:
+def _probabilities(run: Run, name: str, images: dict[int, Small], turn: int) -> np.ndarray:
     """(M, K, C) each object's distribution over the answers to a query on each attribute."""
     model, store = learner(run), run.feed(name).objects
     inputs = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from vsa.concepts.report.hierarchy import learner
+from vsa.concepts.report.images import small_image
 from vsa.concepts.trace import draw_steps, trace_program
 from vsa.report.blocks import Block, Note, Picture
 from vsa.report.run import Run
@@ -38,8 +39,9 @@ def _examples(run: Run, name: str) -> list[int]:
 def _trace(run: Run, name: str, index: int) -> list[Block]:
     feed, dataset = run.feed(name), run.dataset(name)
     question = feed.table[index]
-    image, boxes = dataset.image(question.image), feed.objects.boxes[question.image]
-    trace = trace_program(learner(run), image, boxes.copy(), question.program)
+    image, scale = small_image(run, name, question.image)
+    boxes = scale * feed.objects.boxes[question.image]
+    trace = trace_program(learner(run), image, boxes, question.program)
     wrong = question.answer not in (None, trace.answer)
     verdict = f", but the answer is {question.answer}" if wrong else ", rightly"
     sentences = [
