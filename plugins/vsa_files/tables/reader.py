@@ -93,5 +93,8 @@ def _number(attribute: str, cells: Sequence[str]) -> tuple[tuple[str, ...], np.n
 def _concept(cell: str) -> str:
     """One spelling for "Red" and "red", and for 2 and the "2.0" of a column with gaps."""
     text = spelling(cell).replace("−", "-")
-    whole = re.fullmatch(r"(-?\d+)[.,]00?", text)
-    return "" if text in MISSING else whole[1] if whole else text
+    if text in MISSING or re.fullmatch(r"#[a-z/0]+[!?]", text):  # such as #DIV/0!
+        return ""
+    is_number = re.fullmatch(r"-?\d+([.,]00?|([.,]\d+)?e\+\d\d)", text)
+    number = float(text.replace(",", ".")) if is_number else None
+    return str(int(number)) if number is not None and number.is_integer() else text

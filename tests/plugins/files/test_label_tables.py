@@ -248,9 +248,15 @@ def test_held_out_combinations_stay_in_the_test_split_only(swatches, clean):
 
 
 def test_a_missing_label_costs_only_its_own_question(rows, tmp_path):
-    rows[1][2], rows[2][3], rows[3][2:] = "", "#N/A", ["NaN", "NA"]
+    rows[1][2], rows[2][3], rows[3][2:] = "", "#N/A", ["NaN", "#DIV/0!"]
     dataset = build_dataset(config(write_rows(tmp_path / "labels.csv", rows)), "labels_train")
     assert (len(dataset), len(dataset.questions)) == (107, 2 * 107 - 2)
+
+
+def test_a_whole_number_has_one_spelling(tmp_path):
+    cells = ["2", "2.0", "2,00", "2.00E+00", "−1", "-1", "2.5"]
+    table = write_rows(tmp_path / "labels.csv", [["image", "n"], *enumerate(cells)])
+    assert read_labels(config(table)).concepts == {"n": ("-1", "2", "2.5")}
 
 
 def change(column, value, only=None):
