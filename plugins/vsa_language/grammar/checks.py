@@ -176,6 +176,9 @@ class Checks(Queries):
     def is_attribute(self, named: Objects, attribute: str, subject: Objects) -> Node:
         return self.holds(subject, named)
 
+    def frequent_is(self, frequency: Link, attribute: str, named: Objects) -> Node:
+        return self.is_frequent(named, frequency, attribute)
+
     def is_frequent(self, named: Objects, frequency: Link, attribute: str) -> Node:
         *others, word = concepts(named.set) or [""]
         if others or not word:

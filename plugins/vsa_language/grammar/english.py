@@ -162,7 +162,7 @@ ADJECTIVES = frozenset(_ADJECTIVES.split())
 _WORDS = """
     area bell bill bowl bull cannot car cart coloring cone cup disc disk distance edge eighty face
     font form given glue grain grass greet had height hole hue inside last lie line lined man mat
-    matter may move outside place plane plate point reflection ring roll rolled rose row shade
+    matter move outside place plane plate point reflection ring roll rolled rose row shade
     shadow sharp side sided sign someone space spare stack stand star start thirty time tree tube
     viewed weight where while whole without your
 """

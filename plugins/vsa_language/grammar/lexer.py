@@ -58,11 +58,15 @@ class Lexer:
         made_up = {form for word in self.own for form in english.plurals(word)}
         nouns = {english.plurals(word)[0] for word in self.own if not english.is_adjective(word)}
         self.spelled = (self.known - made_up) | nouns | {*self.own}
+        self.doubled = {*keywords} - {*self.own}  # words that stand twice in a row only by a slip
         self.offered = {*keywords, *self.own, *english.GENERIC_NOUNS}
 
     def split(self, question: str) -> Phrases:
         found = Phrases([], [], [])
         typed = question_words(question, self.whole)
+        for place in reversed(range(1, len(typed))):
+            if (word := typed[place]) == typed[place - 1] and word in self.doubled:
+                found.notes.append(f"Read '{word} {typed.pop(place)}' as {word!r}.")
         text = " ".join([self._spell(word, found) for word in typed])
         words = english.IN_THE_PICTURE.sub(f" {english.THEREIN}", f" {text}").split()
         start = 0

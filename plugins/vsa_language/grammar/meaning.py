@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from vsa import UserError
 from vsa.structures import Program, Type, find_operation
 from vsa_language.grammar.checks import Checks
 from vsa_language.grammar.objects import PAIRING, Head, Objects
@@ -56,6 +57,9 @@ class Meaning(Checks):
                 self.doubts.append("The word 'other' needs an object to be other than.")
             else:
                 question = substitute(question, node, without(node.inputs[0], introduced))
+        for node in walk(question):
+            if node.operation == "most" and node.argument not in self.vocabulary.relations:
+                raise UserError("The question does not say to what the distance is measured.")
         return to_program(question)
 
     def introduced(self, objects: Objects, question: Node) -> Program:

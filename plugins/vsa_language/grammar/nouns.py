@@ -31,6 +31,10 @@ def of_type(kind: type, parts: tuple[Any, ...]) -> list[Any]:
     return [part for part in parts if isinstance(part, kind)]
 
 
+def _is_side(picker: Picker) -> bool:
+    return picker.region is not None and picker.region.operation == "region"
+
+
 class Nouns:
     """Where people use a wording in two senses, a method notes a doubt and takes the likelier."""
 
@@ -61,7 +65,9 @@ class Nouns:
         return objects._replace(plural=objects.plural or sum(of_type(int, parts)) > 1)
 
     def the_group(self, objects: Objects) -> Objects:
-        if objects.plural or not objects.pickers:
+        sides = {p.region for p in objects.pickers if p.loose and _is_side(p)}
+        is_corner = len(sides) == len(objects.pickers) > 1  # "in the back left"
+        if objects.plural or not objects.pickers or is_corner:
             return objects.as_set(objects.set)._replace(definite=True)
         picker, candidates = self._candidates(objects)
         if not self.extended and picker.node.operation == "extreme" and picker.region:
@@ -86,6 +92,13 @@ class Nouns:
         *others, last = objects.pickers
         return self.the_group(objects._replace(pickers=(*others, last._replace(rank=rank))))
 
+    def the_nearest(self, picker: Picker, objects: Objects, landmark: Objects) -> Objects:
+        """ "The closest cube to the ball"."""
+        if not picker.is_distance:
+            raise UserError("Only a distance is measured to or from another object.")
+        operation = "nearest" if picker.node.argument == "front" else "farthest"
+        return self.the_group(self.picked(self.nearest(picker.rank, operation, landmark), objects))
+
     def the_first_several(self, picker: Picker, number: int, objects: Objects) -> Objects:
         return self.the_several(number, self.picked(picker, objects))
 
@@ -105,7 +118,7 @@ class Nouns:
     def _candidates(self, objects: Objects) -> tuple[Picker, Node]:
         """The picker that decides, and the objects that the other pickers leave it."""
         pickers = objects.pickers
-        sides = [p for p in pickers if p.region and p.region.operation == "region"]
+        sides = [picker for picker in pickers if _is_side(picker)]
         if len(sides) > 1 and (sides[0].is_distance or sides[0].region == sides[1].region):
             pickers = tuple(p for p in pickers if p is not sides[0])  # "farthest | to the left"
             if sides[0].node.argument == "front" != sides[1].node.argument:
@@ -128,7 +141,7 @@ class Nouns:
 
     def nearest(self, *parts: Any) -> Picker:
         *rank, operation, landmark = parts
-        if landmark.base is SELF:
+        if landmark.base is SELF or landmark.base == self.other().base:  # "from the others"
             pair = "closest_pair" if operation == "nearest" else "isolated"
             return Picker(apply(pair, SELF))
         return self.ranked(*rank, Picker(apply(operation, SELF, self._checked(landmark))))

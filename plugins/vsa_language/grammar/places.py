@@ -14,7 +14,8 @@ Entry = tuple[str, str, Any]  # text, terminal, value
 # How a relation is said before an object, of the one object that is furthest that way, and of a
 # side of the image. The bare word is either: "behind the cube", "the left cube".
 _PREPOSITIONS = (
-    *phrases(", in, in the, on the, to the, at the, to", "{} of"),
+    *phrases(", in, in the, on the, to the, at the, to, the", "{} of"),
+    "{} to",
     *phrases("on the, to the", "{} side of, {} hand side of, {} from"),
 )
 _FARTHEST = "far, farthest, furthest, farther, further, most, closest, nearest, all the way, way"
@@ -137,6 +138,9 @@ def place_phrases(relations: Mapping[str, str], concepts: Mapping[str, str]) -> 
         yield from ((text, "EXTREME", Picker(apply(operation, SELF))) for text in texts)
     middle = Picker(apply("middle", SELF), apply("region", argument="middle"), loose=True)
     yield from ((text, "EXTREME", middle) for text in _MIDDLE)
+    for relation, texts in _DISTANCES.items():  # a vocabulary with these relations overrides them
+        from_viewer = Picker(apply("most", SELF, argument=relation), is_distance=True)
+        yield from ((text, "EXTREME", from_viewer) for text in texts)
     yield from _size_phrases(concepts)
     known = {**{name: name for name in _DIRECTIONS}, **relations}
     names = {name: known[word] for name, word in _RELATION_NAMES.items() if word in known}

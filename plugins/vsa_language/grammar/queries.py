@@ -28,6 +28,11 @@ class Queries(Predicates):
             return answer if objects.mostly else apply("given", assumed, answer)
         return apply("query", the(objects), argument=attribute)
 
+    def unmarked_attribute(self, attribute: str, objects: Objects) -> Node:
+        if objects.plural and attribute in english.COUNTS:
+            raise UserError(f"The {attribute} of several objects is a count.")
+        return self.attribute_of(attribute, objects)
+
     def object_attribute(self, objects: Objects, attribute: str) -> Node:
         return self.attribute_of(attribute, objects)
 

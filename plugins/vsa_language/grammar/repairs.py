@@ -22,7 +22,7 @@ _WEIGHTS = {
     **dict.fromkeys(("WHAT", "WHICH", "HOW", "MANY"), 3.0),
 }
 _INSERTIONS = (
-    *(Token(word.upper(), word) for word in ("the", "is", "of", "there", "as", "that")),
+    *(Token(word.upper(), word) for word in ("the", "is", "of", "there", "as", "that", "how")),
     Token("NOUN", "thing", EVERYTHING),
 )
 _INSERTION_COST = 0.9

@@ -40,6 +40,7 @@ ABOUT_SOLIDS = """
     What is the most common color? red | Which shape is the least common? cylinder
     Which color appears twice? blue | What color are most of the cubes? red
     Is blue the most common color? no | How many things are the most common shape? 3
+    Is the most common shape a cube? yes | What is the farthest ball from the cylinder? red
     How many different colors are there? 3 | How many colors of cubes are there? 2
     How many different shapes are blue? 2 | What colors are the metal cubes? red
     What do the metal cubes and the big ball have in common? red
@@ -58,6 +59,7 @@ ABOUT_SOLIDS = """
     How many things are smaller than the cylinder? 4 | What is the tallest thing? cylinder
     How many of the three largest objects are blue? 2
     What is the leftmost object? cube | What color is the third object from the right? blue
+    What color is the cube in the back right? green
     How many things are on the left? 3 | What is in the middle? cylinder
     What is nearest to the cylinder? cube | Which ball is farthest from the cylinder? red
     What color is the thing next to the red ball? blue | Is the green cube next to a ball? no
@@ -65,6 +67,7 @@ ABOUT_SOLIDS = """
     What shape are the two objects closest to each other? sphere | Which cube is by itself? green
     What color is the thing between the leftmost cube and the blue ball? red
     Is the green cube between the balls? no | The blue ball is behind what color ball? red
+    What color is the thing farthest from the others? green
     How many things are partly hidden? 1 | What color is the ball hidden by the red ball? blue
     Is the red ball hidden? no | What color is the thing covering the blue ball? red
     How many things are left of the balls? 1 | How many things are left of a ball? 2
@@ -104,6 +107,7 @@ ABOUT_A_BOARD = """
     How many pieces are on the board? 4 | Which piece is the tallest? king
     What piece is next to the queen? pawn | Is the queen left of the king? no
     Are there more white or black pieces? white | How many different pieces are there? 3
+    What is the closest piece to the king? pawn
     How many pawns does white have? 2 | What is the rightmost piece? pawn
 """
 
@@ -171,7 +175,7 @@ def test_a_vocabulary_without_relations_takes_them_from_boxes():
         ("How many shapes are there?", "3", "kinds or objects"),
         ("How many red and blue things are there?", "5", "either or both"),
         ("What color is the funny cylinder?", "blue", "'funny' is unknown"),
-        ("What color is is the cylinder?", "blue", "read as 'what color is the cylinder'"),
+        ("What color is of the cylinder?", "blue", "It was read as 'what color"),
         ("what color the cylinder has, my friend", "blue", "'friend' is unknown"),
         ("Is the cylinder steel?", "yes", "'steel' is unknown"),
     ],

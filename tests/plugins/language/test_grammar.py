@@ -184,7 +184,7 @@ def test_refusals_say_why(parser, question, message):
         ("How many things are cubes and balls?", "Say 'or'"),
         ("How many red cubes and balls?", "may or may not describe 'balls'"),
         ("How many things are left and right of the cube?", "Nothing is both"),
-        ("What color is the front left cube?", "one direction"),
+        ("What color is the frontmost cube on the left?", "one direction"),
         ("What color is the nearest thing left of the ball?", "distance"),
     ],
 )
