@@ -55,7 +55,7 @@ def audit(
     answers = Answers(function, folder) if (function := model or vqa) else None
     trained = TrainedRun(run, overrides) if run else None
     # An audit takes the splits as they are, but a run's own table is read as the run read it.
-    keys = trained.label_keys(labels) if trained else []
+    keys = trained.label_keys(labels, names) if trained else []
     keys = ["LABELS.VAL_SHARE", 0, "LABELS.TEST_SHARE", 0, *keys, "LABELS.FILE", str(labels)]
     cfg = get_cfg(None, [*keys, *(["LABELS.ATTRIBUTES", names] if names else []), *overrides])
 
@@ -66,6 +66,8 @@ def audit(
     # Without a training split, nothing says which combinations the model has seen.
     has_training = objects is not None and objects.training not in ("val", "test")
     training = results["dependence"] if has_training else []
+    if trained and objects:  # a run knows what it has seen, whatever it is now tested on
+        training = trained.learner.training_dependence(objects.concepts)
     asked = None
     if answers and vqa:
         asked = (

@@ -31,11 +31,13 @@ class TrainedRun:
             raise UserError(f"{folder} holds no concept_learner, so it names no attributes.")
         self.learner = learner
 
-    def label_keys(self, labels: str | Path) -> list[Any]:
+    def label_keys(self, labels: str | Path, attributes: Sequence[str]) -> list[Any]:
         """Its settings, if it trained on `labels`, so that the same rows are held out."""
         keys = self.learner.cfg.get("LABELS", {})
         if not keys.get("FILE") or local_path(keys.FILE).resolve() != local_path(labels).resolve():
             return []
+        if attributes and not set(attributes) >= set(self.learner.vocabulary.attributes):
+            keys = {**keys, "HOLD_OUT": ()}  # it names concepts of attributes that are not read
         return [part for key, value in keys.items() for part in (f"LABELS.{key}", value)]
 
     def predict(

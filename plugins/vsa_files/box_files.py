@@ -50,9 +50,10 @@ def read_box_file(path: Path, folder: ImageFolder) -> CocoFile:
     return CocoFile(path, folder, {"images": images, "annotations": annotations})
 
 
-def yolo_objects(path: Path) -> list[Object]:
+def yolo_objects(path: Path, has_keypoints: bool = False) -> list[Object]:
     """A class is its number, and a box is in shares of the image."""
-    lines = enumerate(map(str.split, read_text(path).splitlines()), 1)
+    width = 5 if has_keypoints else None
+    lines = enumerate((line.split()[:width] for line in read_text(path).splitlines()), 1)
     return [
         (words[0].removesuffix(".0"), _yolo_box(f"{path}, line {number}", words).tolist())
         for number, words in lines

@@ -12,16 +12,8 @@ from vsa_files.facts import ImageFacts, inspect_images, is_file
 
 PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*", re.ASCII)
 IMAGE_SUFFIXES = (
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".bmp",
-    ".gif",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".heic",
-    ".ppm",
+    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png"),
+    *(".ppm", ".tif", ".tiff", ".webp"),
 )
 
 
@@ -76,7 +68,10 @@ class ImageFolder:
         return path
 
     def locate(self, written: str) -> Path:
-        return self.file(self.known_name(written))
+        """The file, also if a table has the absolute path that it had on another machine."""
+        path = self.file(self.known_name(written))
+        is_foreign = PureWindowsPath(written).anchor and not is_file(path)
+        return self.file(self.exported_name(written)) if is_foreign else path
 
     def inspect(self, names: Sequence[str]) -> list[ImageFacts]:
         return inspect_images([*map(self.file, names)])

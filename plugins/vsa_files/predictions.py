@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,6 @@ def write_predictions(
 ) -> int:
     """Returns the number of images."""
     files = dict(entry for name in given for entry in _images_in(name))
-    _refuse_to_replace(output)
     dataset = ImageFiles(
         ImageFolder(Path()), [str(path.absolute()) for path in files.values()], None
     )
@@ -37,13 +37,15 @@ def write_predictions(
     keys = learner.cfg.MODEL
     detector = keys.FALLBACK_DETECTOR if keys.DETECTOR == "annotated" else keys.DETECTOR
     corners = () if detector == "whole_image" else CORNERS
-    if not corners and _was_tested_on_boxes(local_path(run)):
+    has_own_detector = keys.DETECTOR_WEIGHTS or keys.DETECTOR != "annotated"
+    if not has_own_detector and _was_tested_on_boxes(local_path(run)):
         logger.warning(
-            "This run learned from boxes, but each image is taken for one object. For scenes, add "
+            "This run learned from your boxes, but has no detector for them. For scenes, add "
             "MODEL.DETECTOR detectron2 MODEL.DETECTOR_WEIGHTS and a run of labels/detector.yaml."
         )
     attributes = learner.vocabulary.attributes
     header = ["image", *corners, *(f"{a}{end}" for a in attributes for end in ("", "_confidence"))]
+    _refuse_to_replace(output, header)
     objects = _cells(learner, learner.survey(dataset), len(files), bool(corners))
     nothing = [[""] * (len(header) - 1)]  # an image without objects keeps a row
     rows = (
@@ -66,14 +68,12 @@ def _images_in(name: str) -> Iterator[tuple[str, Path]]:
         raise UserError(f"The folder {name} holds no images.")
 
 
-def _refuse_to_replace(output: Path) -> None:
-    """Only earlier predictions may be overwritten, and never the user's labels or an image."""
-    try:
-        columns = read_table(output, ["image"]).columns if output.exists() else ["_confidence"]
-    except UserError:
-        columns = []
-    if not any(name.endswith("_confidence") for name in columns):
-        raise UserError(f"--output {output} exists, and holds no predictions. Choose another name.")
+def _refuse_to_replace(output: Path, header: Sequence[str]) -> None:
+    """Only predictions of this kind may be overwritten, and never the user's labels or an image."""
+    with suppress(UserError):
+        if not output.exists() or [*read_table(output, ["image"]).columns] == [*header]:
+            return
+    raise UserError(f"--output {output} holds no predictions of these attributes. Choose another.")
 
 
 def _was_tested_on_boxes(run: Path) -> bool:

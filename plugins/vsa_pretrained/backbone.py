@@ -44,14 +44,26 @@ class Backbone:
         source = [file_stamp(path) for path in files if path.is_file()] or self.name
         return [FEATURES_VERSION, source, self.size, self.depths]
 
-    @cached_property
+    @property
     def dims(self) -> tuple[int, ...]:
-        """The width of each depth's features. It is cached, so cached features need no network."""
+        """The width of each depth's features."""
+        return tuple(self._facts["dims"])
+
+    @property
+    def signature(self) -> list[float]:
+        """A few features of a fixed picture, which tell these weights from others."""
+        return self._facts["signature"]
+
+    @cached_property
+    def _facts(self) -> dict[str, Any]:
+        """They are cached, so that a run on cached features never loads the network."""
 
         def measure(folder: Path) -> None:
-            write_json(folder / "dims.json", self._measure(self.load()))
+            parts = self._probe(self.load())
+            facts = {"dims": [*map(len, parts)], "signature": parts[-1][:16].tolist()}
+            write_json(folder / "facts.json", facts)
 
-        return tuple(read_json(cached_folder("backbone", self.cache_key, measure) / "dims.json"))
+        return read_json(cached_folder("backbone-facts", self.cache_key, measure) / "facts.json")
 
     def load(self) -> Network:
         """In eval mode, on the CPU."""
@@ -75,10 +87,10 @@ class Backbone:
             return TimmNetwork(self.name.removeprefix("timm/"), self.size, self.depths)
         return HuggingFaceNetwork(self.name, self.depths)
 
-    def _measure(self, network: Network) -> list[int]:
+    def _probe(self, network: Network) -> list[torch.Tensor]:
         try:
             with torch.no_grad():
-                return [part.shape[1] for part in network(torch.zeros(1, 3, self.size, self.size))]
+                return [part[0] for part in network(torch.zeros(1, 3, self.size, self.size))]
         except Exception as error:
             raise UserError(
                 f"PRETRAINED.WEIGHTS {self.name} gives no features of an image of PRETRAINED.SIZE "

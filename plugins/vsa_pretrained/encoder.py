@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from vsa.concepts import ConceptSpace, Encoder, Examples
 from vsa.config import CfgNode, require
+from vsa.errors import UserError
 from vsa.modeling import pick_device
 from vsa.structures import Features, ObjectBatch
 from vsa_pretrained.backbone import Backbone
@@ -30,7 +31,7 @@ class PretrainedEncoder(Encoder):
         """With a `rate_factor`, the backbone is fine-tuned."""
         super().__init__()
         self.depth_dims, self.object_dim = backbone.dims, sum(backbone.dims)
-        self.network = None
+        self.backbone, self.network = backbone, None
         if rate_factor is None:
             self.preparer = CachedFeatures(backbone, device)
         else:
@@ -50,6 +51,18 @@ class PretrainedEncoder(Encoder):
         keys = cfg.PRETRAINED
         rate_factor = keys.RATE_FACTOR if keys.FINE_TUNE else None
         return cls(Backbone.from_config(cfg), pick_device(cfg), rate_factor)
+
+    def get_extra_state(self) -> list[float]:
+        return self.backbone.signature
+
+    def set_extra_state(self, signature: list[float]) -> None:
+        """A frozen backbone is not in the checkpoint, and another would silently misread."""
+        stored, ours = torch.tensor(signature), torch.tensor(self.backbone.signature)
+        if self.network is None and (stored - ours).norm() > 0.02 * stored.norm():
+            raise UserError(
+                f"PRETRAINED.WEIGHTS {self.backbone.name} is not the backbone that this model was "
+                "trained on."
+            )
 
     @torch.no_grad()
     def prepare(self, examples: Examples, space: ConceptSpace) -> None:

@@ -79,12 +79,14 @@ def relabel(split):
     write_rows(Path("d/labels.csv"), rows)
 
 
+@pytest.mark.parametrize("is_finished", [False, True])
 @pytest.mark.parametrize("split", ["train", "val"])
-def test_a_run_does_not_resume_on_changed_data(project, capsys, split):
-    Path("out/model_final.pth").unlink()
+def test_a_run_does_not_resume_on_changed_data(project, capsys, split, is_finished):
+    if not is_finished:
+        Path("out/model_final.pth").unlink()
     relabel(split)
     assert again("--resume") == 2
-    assert f"the data of labels_{split} has changed" in capsys.readouterr().err
+    assert f"data of labels_{split} has changed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("flag", ["--resume", "--eval-only"])
@@ -94,6 +96,14 @@ def test_a_figure_is_not_replaced_by_one_of_changed_data(project, capsys, flag):
     assert again(flag) == 2
     assert "labels_test, whose data has changed" in capsys.readouterr().err
     assert Path("out/results.json").read_text() == before
+
+
+def test_a_study_does_not_reuse_runs_of_changed_data(project, capsys):
+    Path("s.yaml").write_text("CONFIG: labels/erm.yaml\nVARIANTS: {a: }")
+    command = ["study", "--config-file", "s.yaml", *label_overrides(Path("d"), "study")]
+    assert main(command) == main(command) == 0
+    relabel("train")
+    assert main(command) == 2 and "labels_train has changed" in capsys.readouterr().err
 
 
 def test_another_spelling_of_a_path_is_no_change(project):

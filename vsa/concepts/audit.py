@@ -1,7 +1,6 @@
 """A concept learner's bias audit: its judgements of objects, as records for `vsa.evaluation`."""
 
 from collections.abc import Mapping
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +13,8 @@ from vsa.evaluation import (
     describe_bias,
     explain_errors,
     group_figures,
-    measure_dependence,
     percent,
 )
-from vsa.evaluation.dependence import Concepts
 from vsa.structures import match_boxes
 
 
@@ -33,7 +30,7 @@ def audit_learner(
 ) -> dict[str, Any]:
     """The keys `audit` and `warnings` of a dataset's results and, with labels, its groups."""
     hierarchy = learner.space.hierarchy()
-    audit: dict[str, Any] = {"dependence": training_dependence(learner, hierarchy)}
+    audit: dict[str, Any] = {"dependence": learner.training_dependence(hierarchy)}
     warnings = [describe_bias(pair) for pair in audit["dependence"] if pair["biased"]]
     if (labels := dataset.labels()) is None:
         return {"audit": audit, "warnings": warnings}
@@ -50,7 +47,7 @@ def audit_learner(
     records = _records(learner, labels, places, guesses)
     # The labels say which concepts belong together, even where the learner has that wrong.
     known = {name: words for name, words in records.concepts.items() if name in hierarchy}
-    training = training_dependence(learner, known)
+    training = learner.training_dependence(known)
     figures = group_figures(records, training)
     audit |= _by_attribute(records, guesses[:, 0] >= 0) | {"matching": matching}
     audit |= explain_errors(records, figures.get("groups", ()), training)
@@ -62,15 +59,6 @@ def audit_learner(
             "objects. They count as wrong in the figures of groups."
         )
     return figures | {"audit": audit, "warnings": warnings}
-
-
-def training_dependence(learner: ConceptLearner, concepts: Concepts) -> list[dict[str, Any]]:
-    """From the counts that training left in the learner, without any label."""
-    counts = np.pad(learner.combinations.cpu().numpy(), (0, 1))  # -1 is an unknown concept
-    position = {word: index for index, word in enumerate(learner.vocabulary.concepts)}
-    indices = {name: [position.get(word, -1) for word in concepts[name]] for name in concepts}
-    tables = {(a, b): counts[np.ix_(indices[a], indices[b])] for a, b in combinations(concepts, 2)}
-    return measure_dependence(concepts, tables, bool(learner.combinations_are_exact))
 
 
 def _match(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ from vsa.concepts.tables import add_boxes, derive_tables
 from vsa.config import CfgNode, require
 from vsa.data import Dataset, Feed, ImageDataset, QuestionDataset
 from vsa.errors import UserError
+from vsa.evaluation import measure_dependence
 from vsa.modeling.detection import build_detector
 from vsa.modeling.model import Model, Stage
 from vsa.plugins import registries
@@ -212,6 +214,17 @@ class ConceptLearner(Model):
         self.combinations_are_exact.fill_(examples.are_stated)
         for scorer in self.chain:
             scorer.conclude(examples, self.space)
+
+    def training_dependence(self, concepts: Mapping[str, Sequence[str]]) -> list[dict[str, Any]]:
+        """`measure_dependence` of these concepts, from the counts that training left."""
+        counts = np.pad(self.combinations.cpu().numpy(), (0, 1))  # -1 is an unknown concept
+        known = {word: index for index, word in enumerate(self.vocabulary.concepts)}
+        at = {
+            name: [known.get(f"{name}={word}", known.get(word, -1)) for word in words]
+            for name, words in concepts.items()
+        }
+        tables = {(a, b): counts[np.ix_(at[a], at[b])] for a, b in combinations(concepts, 2)}
+        return measure_dependence(concepts, tables, bool(self.combinations_are_exact))
 
     def calibrate(self, validate: Callable[[], float]) -> None:
         for scorer in self.chain:

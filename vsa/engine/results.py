@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from vsa.data import Dataset
+from vsa.config import CfgNode
+from vsa.data import Dataset, build_dataset
 from vsa.engine.processes import on_main
 from vsa.engine.run_folder import RunFolder
 from vsa.errors import UserError
@@ -31,6 +33,20 @@ def content_keys(datasets: Iterable[Dataset]) -> dict[str, str]:
 
 def changed_datasets(before: Mapping[str, str], now: Mapping[str, str]) -> str:
     return " and ".join(name for name, key in now.items() if before.get(name, key) != key)
+
+
+def refuse_changed_data(cfg: CfgNode, folder: Path, names: Iterable[str]) -> None:
+    """Keeps a finished run from standing for data that it never saw. Data that is gone passes."""
+    path, now = folder / "results.json", {}
+    before = read_results(path).get("data_keys", {}) if path.exists() else {}
+    for name in before.keys() & set(names):
+        with suppress(UserError):
+            now |= content_keys([build_dataset(cfg, name)])
+    if changed := changed_datasets(before, now):
+        raise UserError(
+            f"The data of {changed} has changed since the run in {folder} ended. Restore it, "
+            "delete that run, or choose another OUTPUT_DIR (for a study, RUNS_DIR)."
+        )
 
 
 def prepare_tests(model: Model) -> list[Evaluation]:
@@ -70,7 +86,7 @@ def run_tests(
         scores[test.dataset.name] = entry | ({"overrides": overrides} if overrides else {})
     for warning in dict.fromkeys(w for entry in scores.values() for w in entry.get("warnings", ())):
         logger.warning(warning)
-    measured = {"datasets": scores} | ({"data_keys": keys} if keys else {})
+    measured = {"datasets": scores} | ({"data_keys": folder.data_keys | keys} if keys else {})
     results = {"format_version": RESULTS_VERSION, **model.summary(), **measured}
     merged = {key: earlier.get(key, {}) | entries for key, entries in measured.items()}
     on_main(lambda: write_json(path, results | earlier | merged))

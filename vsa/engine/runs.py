@@ -25,6 +25,7 @@ from vsa.engine.results import (
     changed_datasets,
     content_keys,
     prepare_tests,
+    refuse_changed_data,
     run_tests,
     warn_of_overlap,
 )
@@ -52,6 +53,7 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
         elif resume:
             logger.info("%s holds no checkpoint: starting a new run.", folder.path)
         if resumed and "trainer" not in resumed:
+            refuse_changed_data(cfg, folder.path, (*cfg.DATASETS.TRAIN, *cfg.DATASETS.VAL))
             logger.info("Training has already finished.")
             model = restore_model(cfg, resumed, folder.final)
             return run_tests(model, prepare_tests(model), folder, {})

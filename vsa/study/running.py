@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from vsa import engine
 from vsa.data.loaders import end_with_parent
+from vsa.engine.results import refuse_changed_data
 from vsa.engine.run_folder import RunFolder
 from vsa.errors import UserError
 from vsa.files import atomic_write, write_json, writing
@@ -35,6 +36,9 @@ def run_study(study: Study) -> dict[str, Any]:
     """Trains and tests whatever is missing, and returns the content of study.json."""
     refuse_users_files(study.folder)
     trials = plan(study)
+    for trial in {trial.variant: trial for trial in reversed(trials)}.values():  # each one's first
+        names = trial.testing.DATASETS
+        refuse_changed_data(trial.training, trial.weights_folder, (*names.TRAIN, *names.TEST))
     jobs: dict[Path, list[Trial]] = {}
     for trial in trials:
         if trial.missing():

@@ -1,9 +1,10 @@
 """Labelled boxes in the formats of labelling tools: COCO, YOLO and Pascal VOC."""
 
 import logging
+import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from vsa.sheets import spelling
 from vsa_files.box_files import YOLO_NAMES, voc_objects, yolo_objects
 from vsa_files.coco import CocoFile
 from vsa_files.facts import check_size, check_turns, inspect_images
-from vsa_files.images import ImageFolder, files_under
+from vsa_files.images import IMAGE_SUFFIXES, ImageFolder, files_under
 from vsa_files.tables.rows import Rows, split_among
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,11 @@ logger = logging.getLogger(__name__)
 def read_coco(path: Path, images: Path | None) -> Rows:
     """A box's class is its category, and each of its `attributes` is a column."""
     words = re.split(r"[\W_]+", path.stem)
-    homes = (path.parent / "images", path.parent / "data", path.parent.parent / words[-1])
+    # FiftyOne's layout, COCO's own, and CVAT's.
+    names = ["images", "data", f"../{words[-1]}", f"../images/{words[-1]}", "../images"]
+    if path.parent.name.lower() != "annotations":
+        del names[2:]
+    homes = (Path(os.path.normpath(path.parent / name)) for name in names)
     folder = ImageFolder(images or next((home for home in homes if home.is_dir()), path.parent))
     coco = CocoFile(path, folder, read_json(path))
     names = coco.image_names
@@ -39,9 +44,12 @@ def read_coco(path: Path, images: Path | None) -> Rows:
     return Rows(folder, owners, columns, columns.pop("class", []), np.concatenate(shares))
 
 
-def read_yolo(names_file: Path, images: Sequence[Path]) -> Rows:
+def read_yolo(names_file: Path) -> Rows:
     """Each image's boxes lie in a .txt file beside it, or in `labels` in place of `images`."""
     root, names = names_file.parent, _yolo_names(names_file)
+    root = root.parent if root.name == "labels" else root
+    images = files_under(root, IMAGE_SUFFIXES)
+    has_keypoints = "kpt_shape" in read_text(names_file)
     owners, classes, boxes, bare = [], [], [], 0
     for image in images:
         relative = image.relative_to(root)
@@ -50,7 +58,7 @@ def read_yolo(names_file: Path, images: Sequence[Path]) -> Rows:
         if (path := next((place for place in places if place.is_file()), None)) is None:
             bare += 1
             continue
-        for number, box in yolo_objects(path):
+        for number, box in yolo_objects(path, has_keypoints):
             if number not in names:
                 raise UserError(f"{path} has the class {number}, but only {len(names)} are named.")
             owners.append(relative.as_posix())
@@ -60,7 +68,21 @@ def read_yolo(names_file: Path, images: Sequence[Path]) -> Rows:
         logger.info("%s: %d of %d images have no file of boxes.", root, bare, len(images))
     folder = ImageFolder(root)
     check_turns(root, owners, folder.inspect(owners))
-    return Rows(folder, owners, {}, classes, np.reshape(boxes, (-1, 4)))
+    listed, stems = _listed_splits(root), [Path(owner).stem for owner in owners]
+    # Splits that number their images alike lie in folders, which then say the same as the lists.
+    is_clear = listed and len(set(stems)) == len(set(owners))
+    columns = {"split": [listed.get(stem, "") for stem in stems]} if is_clear else {}
+    return Rows(folder, owners, columns, classes, np.reshape(boxes, (-1, 4)))
+
+
+def _listed_splits(folder: Path) -> dict[str, str]:
+    """The split of each image's stem, from lists such as train.txt."""
+    splits = {}
+    for path in sorted(folder.glob("*.txt")):
+        for line in read_text(path).splitlines() if (split := split_among([path.stem])) else ():
+            name = PureWindowsPath(line.strip())
+            splits[name.stem if name.suffix.lower() in IMAGE_SUFFIXES else name.name] = split
+    return splits
 
 
 def _yolo_names(path: Path) -> dict[str, str]:
@@ -78,12 +100,7 @@ def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Rows:
     by_stem: dict[str, list[Path]] = {}
     for image in images:
         by_stem.setdefault(image.stem, []).append(image)
-    listed = {
-        stem: split
-        for path in files_under(root / "ImageSets" / "Main", [".txt"])
-        if (split := split_among([path.stem]))
-        for stem in read_text(path).split()
-    }
+    listed = _listed_splits(root / "ImageSets" / "Main")
     owners, classes, boxes, splits = [], [], [], []
     for path in files:
         named, size, found = voc_objects(path)

@@ -161,9 +161,15 @@ def load_split(cfg: CfgNode, name: str) -> LabelledObjects:
         source += f", with a {split} split drawn at random"
         logger.info("LABELS.FILE has no %s split, so %d of its rows are drawn.", split, len(table))
     if not (table.codes >= 0).any():
-        raise UserError(f"LABELS.FILE has no labelled rows for the split {split}, so no {name}.")
+        advice = "" if split == "train" else f" To do without, add DATASETS.{split.upper()} []."
+        raise UserError(f"LABELS.FILE has no labelled rows for the split {split}.{advice}")
     if split == "train":
         _check_training_labels(table)
+    elif shared := set(table.images) & set(whole.select(whole.splits == "train").images):
+        logger.warning(
+            "%d images of the split %s, such as %s, are also in train, which flatters a model.",
+            *(len(shared), split, min(shared)),
+        )
     if "_scenes_" in name:
         require(table.boxes is not None, "LABELS.FILE", f"a file with boxes, for {name}")
         require(cfg.LABELS.QUESTIONS_PER_SCENE > 0, "LABELS.QUESTIONS_PER_SCENE", "at least 1")

@@ -7,7 +7,7 @@ from functools import cache
 
 from vsa.errors import UserError
 from vsa.sheets import spelling
-from vsa_files.tables.rows import Rows, split_among
+from vsa_files.tables.rows import Rows, read_folders
 
 logger = logging.getLogger(__name__)
 
@@ -29,17 +29,13 @@ def columns_from_pattern(rows: Rows, pattern: str) -> dict[str, list[str]]:
 
 def columns_from_classes(rows: Rows, attributes: Sequence[str]) -> dict[str, list[str]]:
     """Without a pattern, a class name or the folders' names hold the attributes in order."""
-    names = rows.classes or [_class_of(image) for image in rows.images]
+    names = rows.classes or [folders for _, folders in read_folders(rows.images)]
     word = "([^/]+)" if len(attributes) == 1 else r"([^/\-_ ]+)"
     nested = "/".join(["([^/]+)"] * len(attributes))
     joined = r"[\-_ ]".join([word] * len(attributes))
     is_nested = len(attributes) > 1 and any(re.fullmatch(nested, name) for name in set(names))
-    expression = nested if is_nested else f"(?:.*/)?{joined}"
+    expression = nested if is_nested else f"(?:.*?/)??{joined}(?:/.*)?"
     return _match(names, expression, attributes, f"LABELS.ATTRIBUTES {','.join(attributes)}")
-
-
-def _class_of(image: str) -> str:
-    return "/".join(part for part in image.split("/")[:-1] if not split_among([part]))
 
 
 def _match(

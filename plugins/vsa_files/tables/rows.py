@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from vsa_files.images import ImageFolder
 
 SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
+    **dict.fromkeys(("val", "valid", "validation"), "val"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
 
@@ -50,5 +52,32 @@ def _from(root: Path, folder: ImageFolder, name: str) -> str:
 
 def split_among(words: Iterable[str]) -> str:
     """The split that the first fitting word names, as `valid` and `train2017` do; or nothing."""
-    stems = (word.lower().rstrip("0123456789") for word in words)
+    stems = (re.sub(r"20\d\d$", "", word.lower()) for word in words)
     return next((SPLIT_NAMES[stem] for stem in stems if stem in SPLIT_NAMES), "")
+
+
+def read_folders(images: Sequence[str]) -> list[tuple[str, str]]:
+    """For each image, the split that its folders name, and the other folders that tell it apart.
+
+    Folders are splits only at a level where most are named so, since "train" may be a class.
+    """
+    homes = [image.replace("\\", "/").rpartition("/")[0] for image in images]
+    parts = {home: home.split("/") for home in set(homes)}
+    shared = len(
+        [*takewhile(lambda names: len(set(names)) == 1, zip(*parts.values(), strict=False))]
+    )
+    parts = {home: each[shared:] for home, each in parts.items()}
+    found = {home: ("", "/".join(each)) for home, each in parts.items()}
+    for level in range(max(map(len, parts.values()))):
+        names = {each[level] for each in parts.values() if level < len(each)}
+        splits = [split for name in names if (split := split_among([name]))]
+        if len(set(splits)) > 1 and 2 * len(splits) > len(names):
+            found = {
+                home: (
+                    split_among(each[level : level + 1]),
+                    "/".join(each[:level] + each[level + 1 :]),
+                )
+                for home, each in parts.items()
+            }
+            break
+    return [found[home] for home in homes]

@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from vsa.errors import UserError
 from vsa.sheets import Sheet, read_table, spelling
+from vsa_files.facts import check_turns, inspect_images
 from vsa_files.images import ImageFolder
 from vsa_files.records import read_records
 from vsa_files.tables.rows import Rows
 
 IMAGE_COLUMNS = ("image", "img_filename", "filename", "file_name", "image_id", "path", "file")
+BOX_COLUMNS = (("x0", "y0", "x1", "y1"), ("xmin", "ymin", "xmax", "ymax"))
 CELEBA_SPLITS = "list_eval_partition.csv"
 CELEBA_IMAGES = ("img_align_celeba/img_align_celeba", "img_align_celeba")
 
@@ -30,7 +34,23 @@ def read_sheet(path: Path, images: Path | None, image_column: str) -> Rows:
     if images is None:
         homes = (path.parent / home for home in CELEBA_IMAGES if "image_id" in sheet.columns)
         images = next((home for home in homes if home.is_dir()), path.parent)
-    return Rows(ImageFolder(images), names, columns, lines=sheet.lines)
+    rows = Rows(ImageFolder(images), names, columns, lines=sheet.lines)
+    if corners := next((each for each in BOX_COLUMNS if columns.keys() >= set(each)), None):
+        rows.boxes = _boxes(path, rows, [columns.pop(name) for name in corners])
+    return rows
+
+
+def _boxes(path: Path, rows: Rows, corners: list[list[str]]) -> np.ndarray:
+    """(rows, 4) as shares of the images, from columns in pixels."""
+    try:
+        pixels = np.array([[cell.replace(",", ".") for cell in each] for each in corners], float).T
+    except ValueError as error:
+        raise UserError(
+            f"{path}: each corner of a box must be a number of pixels: {error}."
+        ) from error
+    facts = inspect_images([*map(rows.folder.locate, rows.images)])
+    check_turns(path, rows.images, facts)
+    return pixels / np.reshape([each.size * 2 for each in facts], (-1, 4))
 
 
 def _read(path: Path, image_columns: tuple[str, ...]) -> Sheet:

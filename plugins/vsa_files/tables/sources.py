@@ -24,7 +24,7 @@ def read_rows(keys: CfgNode) -> Rows:
         return _read_folder(path, images, keys.IMAGE_COLUMN)
     suffix = path.suffix.lower()
     if suffix in (".yaml", ".yml") or path.name in YOLO_NAMES:
-        return read_yolo(path, files_under(path.parent, IMAGE_SUFFIXES))
+        return read_yolo(path)
     if suffix == ".json" and _is_coco(path):
         return read_coco(path, images)
     if suffix == ".xml":
@@ -39,7 +39,9 @@ def _read_folder(root: Path, images: Path | None, image_column: str) -> Rows:
     if tables := [path for path in others if path.name in TABLES]:
         return Rows.joined(root, [read_sheet(path, images, image_column) for path in tables])
     if names := [path for path in others if path.name in YOLO_FILES and path.parent == root]:
-        return read_yolo(names[0], pictures)
+        return read_yolo(names[0])
+    if names := [path for path in others if path.name in YOLO_NAMES]:  # as labelImg leaves them
+        return Rows.joined(root, [*map(read_yolo, names)])
     if cocos := [path for path in others if path.suffix == ".json" and _is_coco(path)]:
         return Rows.joined(root, [read_coco(path, images) for path in cocos])
     if vocs := [path for path in others if path.suffix == ".xml"]:

@@ -12,7 +12,7 @@ from vsa.config import CfgNode, require
 from vsa.data import LabelTable
 from vsa.errors import UserError, suggest
 from vsa.sheets import spelling
-from vsa_files.tables.rows import SPLIT_NAMES, Rows, split_among
+from vsa_files.tables.rows import SPLIT_NAMES, Rows, read_folders
 
 logger = logging.getLogger(__name__)
 
@@ -24,11 +24,8 @@ Naming = Callable[[str], str]  # one spelling for each way to write an image's n
 def read_splits(rows: Rows, source: str) -> np.ndarray:
     """(rows,) from the column `split`, or else from a folder such as `valid`, or else "train"."""
     if (cells := rows.columns.get("split")) is None:
-        folders = [image.replace("\\", "/").rpartition("/")[0] for image in rows.images]
-        root = f"{rows.folder.path.as_posix()}/"  # folders above the labels say nothing
-        named = {f: split_among(f"{f}/".removeprefix(root).split("/")) for f in set(folders)}
-        return np.array([named[folder] or "train" for folder in folders], "U5")
-    known = SPLIT_NAMES | NUMBERED_SPLITS | {"": "train"}
+        return np.array([split or "train" for split, _ in read_folders(rows.images)], "U5")
+    known = SPLIT_NAMES | NUMBERED_SPLITS | {"dev": "val", "": "train"}
     splits = {cell: known.get(re.sub(r"[.,]0+$", "", spelling(cell))) for cell in set(cells)}
     if None in splits.values():
         row = next(row for row, cell in enumerate(cells) if splits[cell] is None)
@@ -70,6 +67,12 @@ def hold_out(table: LabelTable, naming: Naming, keys: CfgNode) -> LabelTable:
             raise UserError(
                 f"LABELS.HOLD_OUT: {' '.join(words)!r} must be concepts of different attributes, "
                 "as in [[red, cube], [blue, sphere]]."
+            )
+        if len(places) > 2:
+            logger.warning(
+                "LABELS.HOLD_OUT: results call a combination unseen only if two of its concepts "
+                "never meet. For %s, look at its group.",
+                " ".join(words),
             )
         held |= np.all([table.codes[:, column] == code for column, code in places], axis=0)
     if not keys.HOLD_OUT:

@@ -9,6 +9,7 @@ from torch.nn.functional import one_hot, pad, softshrink
 
 from vsa.concepts import ConceptSpace, Examples
 from vsa.config import CfgNode, require
+from vsa.errors import UserError
 from vsa.progress import track
 from vsa.structures import IMPOSSIBLE
 from vsa_robust.baselines.groups import Groups
@@ -55,6 +56,11 @@ class DfrScorer(Readout):
     def prepare(self, examples: Examples, space: ConceptSpace) -> None:
         super().prepare(examples, space)
         Groups(examples, "DFR")  # refuses data without labels, before training
+        validation = examples.validation()
+        assert validation is not None
+        stated, words = set(validation.stated.ravel().tolist()), space.vocabulary.concepts
+        if lacking := [word for concept, word in enumerate(words) if concept not in stated]:
+            raise UserError(f"DFR trains on DATASETS.VAL, which has no {', '.join(lacking)}.")
 
     def conclude(self, examples: Examples, space: ConceptSpace) -> None:
         validation = examples.validation()

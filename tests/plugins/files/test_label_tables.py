@@ -183,6 +183,31 @@ def write_voc(folder):
         )
 
 
+def write_labelimg(folder):
+    write_yolo(folder)
+    (folder / "data.yaml").unlink()
+    (folder / "labels/classes.txt").write_text("black-pawn\nwhite-king\nwhite-pawn\n")
+
+
+def write_keypoints(folder):
+    write_yolo(folder)
+    (folder / "data.yaml").write_text((folder / "data.yaml").read_text() + "\nkpt_shape: [1, 2]")
+    for path in (folder / "labels").iterdir():
+        path.write_text("".join(f"{line} 0.9 0.9\n" for line in path.read_text().splitlines()))
+
+
+def write_cvat(folder):
+    write_coco(folder)
+    (folder / "annotations").mkdir()
+    (folder / "images/_annotations.coco.json").rename(folder / "annotations/instances_default.json")
+
+
+def write_corners(folder):
+    rows = [[f"images/{i}", *name.split("-"), *box] for i in BOXES for name, box in BOXES[i]]
+    header = ["filename", "color", "piece", "xmin", "ymin", "xmax", "ymax"]
+    write_rows(folder / "labels.csv", [header, *rows])
+
+
 def scenes(folder, write):
     (folder / "images").mkdir()
     for shade, image in enumerate(BOXES):
@@ -191,7 +216,10 @@ def scenes(folder, write):
     return config(folder, ATTRIBUTES="color,piece", VAL_SHARE=0, TEST_SHARE=0)
 
 
-@pytest.mark.parametrize("write", [write_coco, write_yolo, write_voc])
+@pytest.mark.parametrize(
+    "write",
+    [write_coco, write_cvat, write_yolo, write_labelimg, write_keypoints, write_voc, write_corners],
+)
 def test_each_format_of_boxes_gives_the_same_objects(tmp_path, write):
     dataset = build_dataset(scenes(tmp_path, write), "labels_train")
     found = [
@@ -199,6 +227,44 @@ def test_each_format_of_boxes_gives_the_same_objects(tmp_path, write):
         for i, [labels] in enumerate(dataset.labels().objects)
     ]
     assert found == [(f"images/{i}", *each) for i, objects in BOXES.items() for each in objects]
+
+
+def test_yolos_lists_give_the_splits(tmp_path):
+    cfg = scenes(tmp_path, write_yolo)
+    (tmp_path / "train.txt").write_text("./images/a.png\n")
+    (tmp_path / "val.txt").write_text("D:\\data\\images\\b.png\n")
+    assert read_labels(cfg).splits.tolist() == ["train", "train", "val"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "expected"),
+    [
+        (
+            ["car", "train", "valid", "van"],
+            [("train", name) for name in ("car", "train", "valid", "van")],
+        ),
+        (["dev1", "dev2"], [("train", "dev1"), ("train", "dev2")]),
+        (["test/all/cat/day1", "test/all/dog/day2"], [("train", "cat"), ("train", "dog")]),
+        (["train/car", "val2017/train"], [("train", "car"), ("val", "train")]),
+    ],
+)
+def test_folders_are_splits_only_where_they_are_not_classes(tmp_path, folders, expected):
+    for folder in folders:
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "x.jfif").touch()
+    assert [row[1:] for row in content(tmp_path, VAL_SHARE=0, TEST_SHARE=0)] == expected
+
+
+def test_another_machines_paths_are_found_under_the_root(swatches, clean, tmp_path):
+    header, *body = read_rows(swatches / "labels.csv")
+    moved = [["C:\\Users\\me\\" + row[0].replace("/", "\\"), *row[1:]] for row in body]
+    assert content(write_rows(tmp_path / "a.csv", [header, *moved]), IMAGE_ROOT=swatches) == clean
+
+
+def test_training_images_in_the_test_split_are_warned_of(rows, tmp_path, caplog):
+    rows.append([rows[1][0], "test", *rows[1][2:]])
+    build_dataset(config(write_rows(tmp_path / "labels.csv", rows)), "labels_test")
+    assert "1 images of the split test" in caplog.text
 
 
 def test_generated_questions_have_the_answers_and_programs_that_their_words_say(test_data):

@@ -104,3 +104,12 @@ def test_offline_the_error_says_how_to_supply_the_weights(swatches, tmp_path, mo
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(UserError, match=r"nobody/nothing.*--local-dir.*set PRETRAINED.WEIGHTS"):
         engine.train(label_cfg("erm", swatches, tmp_path, "PRETRAINED.WEIGHTS", "nobody/nothing"))
+
+
+def test_another_backbone_of_the_same_shape_is_refused(swatches, tmp_path):
+    engine.train(label_cfg("erm", swatches, tmp_path / "run", "SOLVER.MAX_ITER", 1))
+    other = shutil.copytree(swatches / "backbone", tmp_path / "copy")
+    load_model(tmp_path / "run", overrides=["PRETRAINED.WEIGHTS", other])
+    (other / "preprocessor_config.json").write_text('{"image_mean": [0.1], "image_std": [0.9]}')
+    with pytest.raises(UserError, match="not the backbone"):
+        load_model(tmp_path / "run", overrides=["PRETRAINED.WEIGHTS", other])

@@ -202,3 +202,19 @@ def test_additive_features_are_read_right_on_combinations_that_were_never_seen(s
     assert (features @ weight + bias).argmax(1).equal(own)
     at_means = effects.means @ weight + bias
     torch.testing.assert_close(at_means.diagonal()[:, None] - at_means, gaps, atol=0.05, rtol=1e-3)
+
+
+def test_dfr_refuses_a_val_split_that_lacks_a_concept(swatches, tmp_path):
+    rows = [row for row in read_rows(swatches / "labels.csv") if row[1:3] != ["val", "red"]]
+    table = ["LABELS.FILE", write_rows(tmp_path / "a.csv", rows), "LABELS.IMAGE_ROOT", swatches]
+    with pytest.raises(UserError, match="which has no red"):
+        untrained("dfr", swatches, *table)
+
+
+def test_an_audit_of_a_run_on_another_table_knows_what_the_run_has_seen(swatches, tmp_path):
+    own = entry(engine.train(label_cfg("erm", swatches, tmp_path / "run", *BIASED)))
+    copy = shutil.copy(swatches / "labels.csv", tmp_path)
+    options = {"run": tmp_path / "run", "leaks": False}
+    found = vsa.audit(copy, overrides=["LABELS.IMAGE_ROOT", swatches], **options)
+    assert found["unseen"] == own["unseen"]
+    assert vsa.audit(swatches / "labels.csv", "color", **options)["objects"]["count"] == 36

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from vsa.concepts.audit import training_dependence
 from vsa.concepts.report.hierarchy import learner
 from vsa.concepts.report.images import small_image
 from vsa.errors import UserError
@@ -26,7 +25,7 @@ def audit(run: Run) -> list[Block]:
         return []
     pairs = next(iter(entries.values()))["audit"]["dependence"]  # of training, so all agree
     if any("counts" not in pair for pair in pairs):  # release 0.1 kept them only in the weights
-        pairs = training_dependence(learner(run), run.results["hierarchy"])
+        pairs = learner(run).training_dependence(run.results["hierarchy"])
     blocks = dependence_blocks(pairs)
     audits = {name: e["audit"] for name, e in entries.items() if e["audit"].get("by_attribute")}
     if audits:
