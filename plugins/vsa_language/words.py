@@ -33,7 +33,9 @@ def question_words(question: str, whole: Sequence[str] = ()) -> list[str]:
 
 
 def unknown_word(word: str, known: Iterable[str]) -> UserError:
-    nearest = ", ".join(get_close_matches(word, sorted(known), cutoff=SIMILAR))
+    # One word must begin as the other does, or hold it: "never" does not suggest "every".
+    akin = (k for k in known if k[:1] == word[:1] or k[1:] == word or (len(k) > 3 and k in word))
+    nearest = ", ".join(get_close_matches(word, sorted(akin), cutoff=SIMILAR))
     return UserError(
         f"The word {word!r} is unknown." + f" The nearest known: {nearest}." * bool(nearest)
     )

@@ -102,11 +102,21 @@ def test_an_unknown_word_is_refused_and_a_slip_corrected(ask):
         ),
         ("What color are the cylinders?", "assumes uniform[color](#1), which does not hold"),
         ("What color are the yellow balls?", '"The yellow sphere" matches no object'),
+        ("Is the cube red or green?", "No concept fits"),
+        ("Which shape appears seven times?", "No concept fits"),
     ],
 )
 def test_an_answer_about_several_objects_says_when_they_disagree(ask, question, warning):
     (given,) = ask(question).warnings
     assert warning in given
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What is the least common size?", "Which shape appears once?", "Is the cube red or blue?"],
+)
+def test_a_concept_that_fits_is_not_warned_of(ask, question):
+    assert ask(question).warnings == ()
     assert ask("What shape are the small brown things?").warnings == ()
 
 

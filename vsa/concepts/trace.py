@@ -175,7 +175,10 @@ def _doubt_word(steps: Sequence[TracedStep], logits: Tensor, vocabulary: Vocabul
     best = [
         c for c, lag in zip(vocabulary.concepts, logits.max() - logits, strict=True) if lag < TIE
     ]
-    return [f"It is a tie between {' and '.join(best)}."] if len(best) > 1 else []
+    doubts = [f"It is a tie between {' and '.join(best)}."] if len(best) > 1 else []
+    if logits.max() < 0:
+        doubts.append("No concept fits the question. The answer is the nearest.")
+    return doubts
 
 
 def _describe(steps: Sequence[TracedStep], position: int) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from vsa_language.grammar import english
 from vsa_language.grammar.nouns import of_type
 from vsa_language.grammar.objects import EVERYTHING, Link, Objects, size_of, the
-from vsa_language.grammar.predicates import Quantity
+from vsa_language.grammar.quantities import Quantity
 from vsa_language.grammar.queries import Queries, all_of
 from vsa_language.grammar.sets import (
     SCENE,
@@ -35,12 +36,16 @@ class Checks(Queries):
         return apply("exist", self._objects(parts).set)
 
     def both_exist(self, first: Objects, second: Objects) -> Node:
+        if first.text in english.GENERIC_NOUNS:  # "a thing that is small and a cube" is one thing
+            self.doubts.append(f"It is not clear whether {second.text!r} is another {first.text}.")
         return all_of([self.exist(first), self.exist(second)])
 
     def absent(self, objects: Objects) -> Node:
         return apply("negate", self.exist(objects))
 
     def so_many(self, quantity: Quantity, objects: Objects) -> Node:
+        if objects.text.endswith(("pair", "pairs")):
+            return self.so_many_kinds(quantity, self.count_pairs(objects))
         return quantity(objects.set, SCENE)
 
     def so_many_kinds(self, quantity: Quantity, count: Node) -> Node:
@@ -87,6 +92,8 @@ class Checks(Queries):
     # Attributes against each other
 
     def alike(self, first: Objects, attributes: Attributes, second: Objects) -> Node:
+        if first.plural and second.plural:
+            return self.pair_alike(first, second, attributes)
         if first.plural or second.plural:
             return self.holds(first, self.same(attributes, second))
         objects = the(first), the(second)
@@ -115,13 +122,16 @@ class Checks(Queries):
             self.doubts.append("The word 'same' needs several objects, or 'as' and another one.")
         return all_of([self._is_uniform(objects.set, name) for name in attributes])
 
+    def not_all_alike(self, objects: Objects, attributes: Attributes) -> Node:
+        return apply("negate", self.all_alike(objects, attributes))
+
     def attributes_all_alike(self, attributes: Attributes, objects: Objects) -> Node:
         return self.all_alike(objects, attributes)
 
     def all_differ(self, objects: Objects, attributes: Attributes) -> Node:
         """ "Are the cubes different colors?" asks whether they are not all one color."""
         if not objects.every:
-            return apply("negate", self.all_alike(objects, attributes))
+            return self.not_all_alike(objects, attributes)
         kinds = [apply("distinct", objects.set, argument=name) for name in attributes]
         return all_of([_equally_many(distinct, objects.set) for distinct in kinds])
 
@@ -149,6 +159,8 @@ class Checks(Queries):
         return apply("given", the(subject), apply("exist", restrict(subject.set, fitting)))
 
     def all_hold(self, subject: Objects, predicate: Objects) -> Node:
+        if predicate.set == apply("identical", SELF):  # two pairs of twins are not all alike
+            return self.at_most(1)(apply("varieties", subject.set), SCENE)
         fitting = substitute(predicate._replace(plural=True).set, SELF, subject.set)
         return _equally_many(restrict(fitting, subject.set), subject.set)
 

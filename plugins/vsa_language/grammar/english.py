@@ -123,7 +123,7 @@ THEREIN = "therein"  # stands for any of those, which may also be the predicate:
 FILLERS = (
     THEREIN,
     *phrases("chess, playing"),  # "chess pieces", "playing cards"
-    *phrases("in total, in all, altogether, combined, anywhere, here, please, also, exactly"),
+    *phrases("in total, in all, altogether, combined, anywhere, here, please, also, too, exactly"),
     *phrases("located, positioned, sitting, placed, standing, resting, situated, being, still"),
     *phrases("away, perfectly, completely, totally, very"),
     *phrases("actually, currently, overall, slightly, significantly, true or false"),

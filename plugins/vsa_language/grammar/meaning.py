@@ -65,11 +65,18 @@ class Meaning(Checks):
     def introduced(self, objects: Objects, question: Node) -> Program:
         """After "there is a red cube", both "it" and "the cube" are the red cube."""
         referent = self.the_group(objects).set
+        if objects.plural and self.lacks_noun and not mentions(question, IT):
+            return self.scoped(objects, question)
 
         def recall(node: Node) -> Node | None:
             if node.operation == "matching":  # "... is anything else the same color?"
                 alike = node._replace(operation="same", inputs=(apply("unique", IT),))
                 return restrict(node.inputs[0], alike)
+            if node.operation == "given" and (one := recall(node.inputs[0])):
+                claim = rewrite(node.inputs[1], recall)  # of the object, or else the object itself
+                if claim.operation == "exist":
+                    return apply("given", one, apply("exist", restrict(IT, claim.inputs[0])))
+                return apply("given", one, IT)
             words = concepts(node.inputs[0]) if node.operation == "unique" else []
             is_plain = words and node.inputs[0] == filtered(words)
             is_meant = is_plain and {*words} <= {*concepts(referent)}
@@ -89,20 +96,28 @@ class Meaning(Checks):
 
         return self.start(rewrite(question, recall), one)
 
-    def scoped_after(self, question: Node, objects: Objects) -> Program:
-        return self.scoped(objects, question)
+    def after_removal(self, remaining: Objects, question: Node) -> Program:
+        """An object that was removed is no landmark either."""
+        return self.scoped(remaining, question, landmarks_too=True)
 
-    def scoped(self, objects: Objects, question: Node) -> Program:
+    def before_removal(self, question: Node, remaining: Objects) -> Program:
+        return self.after_removal(remaining, question)
+
+    def scoped(self, objects: Objects, question: Node, landmarks_too: bool = False) -> Program:
         """ "Of the cubes, how many are behind the ball?" looks for the ball everywhere."""
         scope = objects.set
+
+        def landmark(node: Node) -> Node:
+            return substitute(node, SCENE, scope) if landmarks_too else node
 
         def narrow(node: Node) -> Node:
             if node is SCENE or node is IT or node is SELF:
                 return scope
             if node.operation in _NARROWING:
-                return node._replace(inputs=(narrow(node.inputs[0]), *node.inputs[1:]))
+                first, *others = node.inputs
+                return node._replace(inputs=(narrow(first), *map(landmark, others)))
             if node.operation != "given" and find_operation(node.operation).output is Type.SET:
-                return restrict(scope, node)
+                return restrict(scope, landmark(node))
             return node._replace(inputs=tuple(map(narrow, node.inputs)))
 
         self.start(question, scope)  # refuses a question that is too large to walk

@@ -42,6 +42,7 @@ class Nouns:
         """`extended` is false for an executor that runs only the basic operations."""
         self.vocabulary, self.extended = vocabulary, extended
         self.doubts: list[str] = []
+        self.lacks_noun = False  # as "how many are red?" does, which a statement may supply
 
     # Determiners
 
@@ -102,8 +103,9 @@ class Nouns:
     def the_first_several(self, picker: Picker, number: int, objects: Objects) -> Objects:
         return self.the_several(number, self.picked(picker, objects))
 
-    def the_one_of(self, picker: Picker, objects: Objects = EVERYTHING) -> Objects:
+    def the_one_of(self, picker: Picker, objects: Objects | None = None) -> Objects:
         """ "The largest of the cubes", or just "the largest"."""
+        objects = objects or self._unnamed()
         if objects.is_one:
             self.doubts.append("The word 'of' needs several objects to choose from.")
             objects = Objects(without(SCENE, objects.set))
@@ -115,6 +117,10 @@ class Nouns:
         first = self._with_noun_of(first, second)
         return self.either(first, second)._replace(plural=True, definite=True)
 
+    def _unnamed(self) -> Objects:
+        self.lacks_noun = True
+        return EVERYTHING
+
     def _candidates(self, objects: Objects) -> tuple[Picker, Node]:
         """The picker that decides, and the objects that the other pickers leave it."""
         pickers = objects.pickers
@@ -125,7 +131,13 @@ class Nouns:
                 self.doubts.append("The question does not say to what the distance is measured.")
         elif len(sides) > 1:
             self.doubts.append("An object can be picked as the furthest in one direction only.")
-        *others, picker = sorted(pickers, key=lambda p: (not p.region, p in sides, not p.loose))
+
+        def precedence(p: Picker) -> tuple[bool, ...]:
+            # "The largest ball on the left" is the largest of those on the left.
+            by_size = self.extended and p.node.operation == "extreme" and p not in sides
+            return not p.region or (by_size and not p.loose), p in sides, not p.loose
+
+        *others, picker = sorted(pickers, key=precedence)
         candidates = objects._replace(pickers=tuple(others), plural=True).set
         if picker.is_distance and (related := source(candidates)).operation == "relate":
             self.doubts.append("The question does not say to what the distance is measured.")

@@ -8,7 +8,7 @@ from vsa.limits import MAX_OBJECTS
 from vsa.structures import Vocabulary
 from vsa_language.grammar import english
 from vsa_language.grammar.objects import Head, Link, Objects, Picker
-from vsa_language.grammar.places import NEAR_LINKS, Entry, place_phrases
+from vsa_language.grammar.places import NEAR_LINKS, NEAR_STATES, Entry, place_phrases
 from vsa_language.grammar.sets import SCENE, SELF, filtered, without
 
 
@@ -50,6 +50,7 @@ def guessed_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
     concepts = spellings(vocabulary, vocabulary.concepts)
     yield from _concept_phrases(_renamed(english.NEAR_CONCEPTS, concepts))
     yield from ((text, "PREPOSITION", link) for text, link in NEAR_LINKS.items())
+    yield from ((text, "ADJECTIVE_WORD", objects) for text, objects in NEAR_STATES.items())
 
 
 def spellings(vocabulary: Vocabulary, words: tuple[str, ...]) -> dict[str, str]:

@@ -69,6 +69,7 @@ _SIZES = {
     "short": phrases("short"),
 }
 _PARTLY = ", partially, partly, mostly, almost, slightly, somewhat, half, most"
+_WHOLLY = "completely, totally, fully, entirely"
 _HIDDEN = "hidden, obscured, covered, blocked, obstructed, occluded, concealed"
 _LINKS = {
     "next_to": (
@@ -112,9 +113,11 @@ _MIDDLE = (
 # Only near in meaning, so that reading one so is a guess.
 NEAR_LINKS = {
     **dict.fromkeys(phrases("reflected, reflecting", "in, on, by, off"), Link("next_to")),
+    **dict.fromkeys(phrases(_WHOLLY, _HIDDEN, "by, behind"), Link("hidden_by")),
     "in front of": Link("beyond", "below"),
     "behind": Link("beyond", "above"),
 }
+NEAR_STATES = dict.fromkeys(phrases(_WHOLLY, _HIDDEN), Objects(_HIDDEN_OBJECTS))
 
 
 def converse(link: Link) -> Link | None:

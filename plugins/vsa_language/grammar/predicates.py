@@ -1,8 +1,7 @@
-"""What the clauses, predicates and quantities of phrases.lark mean."""
+"""What the clauses and predicates of phrases.lark mean."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
@@ -11,23 +10,14 @@ from vsa_language.grammar import english
 from vsa_language.grammar.nouns import Nouns, of_type
 from vsa_language.grammar.objects import (
     EVERYTHING,
-    PAIRING,
     Head,
     Link,
     Objects,
     Picker,
-    size_of,
     the,
 )
 from vsa_language.grammar.places import OPPOSITES
-from vsa_language.grammar.sets import SCENE, SELF, Node, apply, restrict, walk, without
-
-Quantity = Callable[[Node, Node], Node]  # whether a part of a whole is that many
-HALF = -1  # stands beside the numbers
-
-
-def literal(number: int) -> Node:
-    return apply("number", argument=str(number))
+from vsa_language.grammar.sets import SCENE, SELF, Node, apply, restrict, without
 
 
 def _is_rest(landmark: Objects) -> bool:
@@ -35,18 +25,9 @@ def _is_rest(landmark: Objects) -> bool:
     return landmark.definite and landmark.plural and landmark.set.operation == "other"
 
 
-def _compare(operation: str, number: int) -> Quantity:
-    def compare(part: Node, whole: Node) -> Node:
-        count = size_of(part)
-        if number == HALF:
-            return apply(operation, apply("add", count, count), size_of(whole))
-        return apply(operation, count, literal(number))
-
-    return compare
-
-
-def _negated(quantity: Quantity) -> Quantity:
-    return lambda part, whole: apply("negate", quantity(part, whole))
+def sum_of(attributes: tuple[str, ...]) -> Node:
+    each = (apply("attribute", argument=name) for name in attributes)
+    return reduce(lambda first, second: apply("add", first, second), each)
 
 
 class Predicates(Nouns):
@@ -81,6 +62,7 @@ class Predicates(Nouns):
         if operation == "relate" and landmark.is_one and landmark.set.operation != "other":
             return Objects(apply("relate", the(landmark), argument=word))
         if operation not in ("relate", "beyond"):
+            self._doubt_all(landmark)
             return Objects(apply(operation, objects))
         if _is_rest(landmark):
             extreme = "most" if operation == "relate" else "extreme"
@@ -91,6 +73,10 @@ class Predicates(Nouns):
             # Of two objects of one size, the nearer has the larger box.
             related = without(related, self.same((english.SIZE,), landmark).set)
         return Objects(related)
+
+    def _doubt_all(self, landmark: Objects) -> None:
+        if landmark.every:
+            self.doubts.append(f"Ask about any of the {landmark.text or 'objects'}, not about all.")
 
     def relate_twice(self, first: Link, second: Link, landmark: Objects) -> Objects:
         sides = self.relate(first, landmark), self.relate(second, landmark)
@@ -128,6 +114,7 @@ class Predicates(Nouns):
         if landmark.is_one and landmark.set.operation != "other":
             operation, objects = "same", the(landmark)
         else:
+            self._doubt_all(landmark)
             operation, objects = "same_any", self._checked(landmark)
         each = (apply(operation, objects, argument=name) for name in attributes)
         return Objects(reduce(restrict, each))
@@ -147,6 +134,7 @@ class Predicates(Nouns):
         return self.same((kind,), landmark)
 
     def different(self, attribute: str, landmark: Objects | None = None) -> Objects:
+        landmark = landmark and landmark._replace(every=False)  # from all: the same as none
         if landmark is None or landmark.base is SELF or landmark.base.operation == "other":
             return self.negation(self.same((attribute,), landmark))
         return Objects(without(without(SCENE, landmark.set), self.same((attribute,), landmark).set))
@@ -174,46 +162,7 @@ class Predicates(Nouns):
     def _matching(self, attributes: tuple[str, ...]) -> Node:
         if len(attributes) == 1:
             return apply("matching", SELF, argument=attributes[0])
-        each = (apply("attribute", argument=name) for name in attributes)
-        return apply("matching_in", SELF, reduce(lambda a, b: apply("add", a, b), each))
-
-    # Quantities
-
-    def half(self) -> int:
-        return HALF
-
-    def exactly(self, number: int = 1) -> Quantity:
-        def compare(part: Node, whole: Node) -> Node:
-            # "Are there two objects of one color?" is true of two such pairs as well.
-            pairs = any(node.operation in PAIRING for node in walk(part))
-            return (self.at_least(number) if pairs else _compare("equal_count", number))(
-                part, whole
-            )
-
-        return compare
-
-    def none(self) -> Quantity:
-        return _negated(self.at_least(1))
-
-    def even(self) -> Quantity:
-        return lambda part, whole: apply("even", size_of(part))
-
-    def uneven(self) -> Quantity:
-        return _negated(self.even())
-
-    def more_than(self, number: int = HALF) -> Quantity:
-        return _compare("greater_than", number)
-
-    def fewer_than(self, number: int) -> Quantity:
-        return _compare("less_than", number)
-
-    def at_least(self, number: int) -> Quantity:
-        if number == 1:
-            return lambda part, whole: apply("exist", part)
-        return _negated(self.fewer_than(number))
-
-    def at_most(self, number: int) -> Quantity:
-        return _negated(self.more_than(number))
+        return apply("matching_in", SELF, sum_of(attributes))
 
     def _objects(self, parts: tuple[Any, ...]) -> Objects:
         """All the noun phrases and predicates among `parts` at once."""

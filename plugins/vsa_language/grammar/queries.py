@@ -9,13 +9,13 @@ from typing import Any
 from vsa import UserError
 from vsa_language.grammar import english
 from vsa_language.grammar.nouns import of_type
-from vsa_language.grammar.objects import EVERYTHING, Head, Link, Objects, size_of, the
+from vsa_language.grammar.objects import Head, Link, Objects, size_of, the
 from vsa_language.grammar.places import converse
-from vsa_language.grammar.predicates import Predicates, literal
+from vsa_language.grammar.quantities import Quantities, literal
 from vsa_language.grammar.sets import SCENE, Node, apply, concepts, restrict, sides_of, without
 
 
-class Queries(Predicates):
+class Queries(Quantities):
     # A concept
 
     def attribute_of(self, attribute: str, objects: Objects) -> Node:
@@ -35,6 +35,9 @@ class Queries(Predicates):
 
     def object_attribute(self, objects: Objects, attribute: str) -> Node:
         return self.attribute_of(attribute, objects)
+
+    def two_attributes(self, first: str, second: str, objects: Objects) -> Node:
+        raise UserError(f"A question has one answer. Ask for {first} and {second} separately.")
 
     def its_attribute(self, attribute: str) -> Node:
         return self.attribute_of(attribute, self.pronoun())
@@ -95,7 +98,7 @@ class Queries(Predicates):
         return word
 
     def _the_one_that(self, noun: Sequence[Objects], predicate: Objects) -> Objects:
-        subject = noun[0].as_set(noun[0].set) if noun else EVERYTHING
+        subject = noun[0].as_set(noun[0].set) if noun else self._unnamed()
         described = subject.described(predicate)
         is_one = any(not picker.loose for picker in predicate.pickers) or not subject.plural
         return self.the_group(described._replace(plural=not is_one))
@@ -124,6 +127,8 @@ class Queries(Predicates):
 
     def frequent(self, *parts: Any) -> Node:
         (frequency,), objects = of_type(Link, parts), self._objects(parts)
+        for bare in (part for part in of_type(Objects, parts) if part.head is Head.NONE):
+            self.doubts.append(f"Objects cannot be compared in how {bare.text} they are.")
         return apply(frequency.operation, objects.set, argument=self._asked(parts))
 
     def tallied(self, *parts: Any) -> Node:
@@ -201,6 +206,15 @@ class Queries(Predicates):
             return self.count_pairs(counted)
         return size_of(counted.set)
 
+    def count_unnamed(self, *parts: Objects) -> Node:
+        return self.count(self._unnamed(), *parts)
+
+    def count_term(self, counted: Objects) -> Node:
+        """ "The difference between the cube and the ball" is no number."""
+        if not counted.plural and counted.head is not Head.NONE:
+            self.doubts.append(f"Say 'the number of' before {counted.text!r}, if that is meant.")
+        return self.count(counted)
+
     def _is_drawn_on_one(self, counted: Objects) -> bool:
         """To a model of single cards that knows their number, "how many ovals?" asks for that."""
         is_motif = counted.head is Head.KIND or counted.text.endswith(f"{english.SHAPE}s")
@@ -223,8 +237,9 @@ class Queries(Predicates):
             self.doubts.append(f"The question does not say how the {objects.text} differ.")
         return size_of(apply("distinct", objects.set, argument=self._asked(parts)))
 
-    def literal(self, number: int) -> Node:
-        return literal(number)
+    def count_various(self, objects: Objects) -> Node:
+        self.doubts.append(f"The question does not say how the {objects.text} differ.")
+        return self.count_kinds(objects)
 
     def add(self, first: Node, second: Node) -> Node:
         return apply("add", first, second)

@@ -74,6 +74,10 @@ def _resolve_by_context(tokens: list[Token]) -> list[Token]:
                 token = Token("ADJECTIVE_WORD", token.text, Objects(apply("touching", SELF)))
             case "EXTREME" if token.text in ("nearest", "closest") and following.terminal == "THE":
                 token = Token("NEAREST", token.text, "nearest")
+            case "ANY" if previous.terminal == "COMPARATIVE" and following.terminal == "OTHER":
+                token = Token("EVERY", token.text)  # "larger than any other ball"
+            case "RELATION" if previous.text + token.text == ",right" and following is EDGE:
+                continue  # "the cube is red, right?"
             case "RELATION":
                 token = _resolve_relation(token, previous, following, tokens)
             case "SHAPES" if previous.terminal in _COMPARING or _follows_kinds_of(kept):
@@ -104,6 +108,8 @@ def _resolve_relation(
     link, side = token.value
     if token.text == "left" and any(other.terminal == "REMOVE" for other in tokens):
         return Token("PRESENT", token.text)  # "how many are left"
+    if token.text == "left" and previous.terminal == "ARE" and following is EDGE:
+        return Token(STRAY, token.text)  # on the left, or left over?
     if following is EDGE or previous.terminal in ("THE", "NUMERAL", "EXTREME", "ORDINAL"):
         return Token("EXTREME", token.text, side)
     return Token("PREPOSITION", token.text, link)

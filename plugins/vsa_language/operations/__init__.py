@@ -9,7 +9,7 @@ NAMES = {
     "values": "number add subtract gap even negate both concept same_concept having option either",
     "groups": (
         "relate_any relate_all same_any commonest rarest tallied common besides distinct matching "
-        "attribute matching_in identical odd uniform varieties"
+        "attribute matching_in most_alike identical odd uniform varieties"
     ),
     "geometry": (
         "extreme beyond_any beyond_all region middle nearest farthest isolated closest_pair "

@@ -36,7 +36,8 @@ def commonest(tables: StepTables, objects: Tensor, attribute: Tensor) -> Tensor:
 @operation([SET], WORD, ATTRIBUTE, "frequency")
 def rarest(tables: StepTables, objects: Tensor, attribute: Tensor) -> Tensor:
     """The concept that the fewest members have, of those that any has."""
-    return _closest_tally(_votes(tables, objects, attribute), 1)
+    logits = _closest_tally(_votes(tables, objects, attribute), 1)
+    return logits - logits.detach().amax(1, keepdim=True) + SHARPNESS  # some concept always is
 
 
 @operation([SET, NUMBER], WORD, ATTRIBUTE, "frequency")
@@ -89,14 +90,15 @@ def attribute(tables: StepTables, position: Tensor) -> Tensor:
 @operation([SET, NUMBER], SET)
 def matching_in(tables: StepTables, objects: Tensor, attributes: Tensor) -> Tensor:
     """The members that share all of a sum of `attribute`s with one other member."""
-    same = tables.same
-    named = (
-        attributes.detach()[:, None] // 2.0 ** torch.arange(same.shape[3], device=same.device) % 2
-        == 1
-    )
-    return torch.minimum(
-        objects, to_any(objects, same.where(named[:, None, None], CERTAIN).amin(3))
-    )
+    return torch.minimum(objects, to_any(objects, _same_in(tables, attributes)))
+
+
+@operation([SET, NUMBER], NUMBER, question_type="count")
+def most_alike(tables: StepTables, objects: Tensor, attributes: Tensor) -> Tensor:
+    """The size of the largest set of members that all share a sum of `attribute`s."""
+    same = _same_in(tables, attributes)
+    pairs = torch.minimum(objects[:, :, None], objects[:, None])
+    return tables.members(pairs.minimum(same.masked_fill(diagonal(same), CERTAIN))).sum(2).amax(1)
 
 
 @operation([SET], SET)
@@ -112,6 +114,14 @@ def odd(tables: StepTables, objects: Tensor) -> Tensor:
     shared = tables.members(tables.same).sum(3)
     shared = shared.masked_fill(diagonal(shared), 0) * tables.members(objects)[..., None]
     return highest(objects, -shared.sum(1))
+
+
+def _same_in(tables: StepTables, attributes: Tensor) -> Tensor:
+    """A pair table: the two share every attribute of the sum."""
+    same = tables.same
+    powers = 2.0 ** torch.arange(same.shape[3], device=same.device)
+    named = attributes.detach()[:, None] // powers % 2 == 1
+    return same.where(named[:, None, None], CERTAIN).amin(3)
 
 
 def _first_of_each(objects: Tensor, same: Tensor) -> Tensor:
@@ -130,4 +140,4 @@ def _votes(tables: StepTables, objects: Tensor, attribute: Tensor) -> Tensor:
 
 def _closest_tally(votes: Tensor, count: Tensor | int) -> Tensor:
     absent = (1 - votes).clamp(min=0)
-    return -SHARPNESS * (votes - count).abs() + IMPOSSIBLE * absent * TIE_BREAK
+    return SHARPNESS * (0.5 - (votes - count).abs()) + IMPOSSIBLE * absent * TIE_BREAK

@@ -51,6 +51,12 @@ ABOUT_SOLIDS = """
     How many things have the same color and material? 2 | Are any of the balls the same color? no
     Which cube is the odd one out? green | What shape is the object with a unique color? cube
     Are the balls the same material? yes | Are the balls the same size and material? no
+    Are there three things of the same color? yes | Are there four things of the same color? no
+    Are most of the objects the same color? no | Are there two matching pairs? no
+    Are the cubes not the same color? yes | Are the red things the same size as the balls? no
+    Is there a thing that is green and a ball? no | The cylinder is blue too, right? yes
+    The red ball is large, right? yes | Is the red ball larger than any other thing? no
+    What color is the largest cube on the right? red
     Are there more red than green cubes? yes | Are there more big cubes than small ones? no
 
     What is the largest object? cylinder | What color is the second largest thing? red
@@ -83,6 +89,9 @@ ABOUT_SOLIDS = """
     There are two balls. What color is the smaller one? blue
     There are two balls; one is red. What color is the other? blue
     There is a green cube; how many other cubes are there? 2
+    There are two balls. How many are red? 1 | There are three cubes. Which is the smallest? green
+    There is a green cube. Is the cube left of the cylinder? no
+    If you remove the green cube, is the rightmost red thing left of a cube? no
     Of the small things, how many are red? 2 | If you remove the cubes, how many are left? 3
 """
 CARDS = Vocabulary(
@@ -145,6 +154,17 @@ def answers(parser, table, objects, executor=None):
 def test_questions_about_solids(vocabulary, executor):
     given = answers(GrammarParser(vocabulary), ABOUT_SOLIDS, SOLIDS, executor())
     assert set(given) - set(pairs(ABOUT_SOLIDS)) == set()
+
+
+def test_two_pairs_of_twins_are_not_four_alike(vocabulary):
+    twins = {(x, 0, x + 20, 20): "small red metal cube" for x in (0, 50)}
+    twins |= {(x, 0, x + 20, 20): "small blue rubber cube" for x in (100, 150)}
+    table = """
+        Are there two identical objects? yes | Are there three identical objects? no
+        Are the cubes identical? no | Are the red cubes identical? yes
+        Are there two matching pairs? yes | Do three things have the same color and size? no
+    """
+    assert answers(GrammarParser(vocabulary), table, twins) == pairs(table)
 
 
 def test_the_symbolic_executor_takes_the_nearest_of_several(vocabulary):
