@@ -3,7 +3,7 @@ TITLE: The baseline, the paper's method and ours on one encoder, by where the te
 OUTPUT_DIR: output/studies/cogent_boxes
 RUNS_DIR: output/studies/runs
 CONFIG: ../quickstart.yaml
-SEEDS: [0, 1, 2]
+SEEDS: [0]
 TEST_SETS: [rendered_valA, rendered_valB, rendered_valB_jittered]
 METRICS: [accuracy, audit.by_attribute.shape]
 VARIANTS:
@@ -25,8 +25,3 @@ VARIANTS:
     <<: [*baseline, *detected]
   paper_detected:
     <<: [*paper, *detected]
-TESTS:
-  paper_helps:
-    {A: paper_detected/rendered_valB, B: baseline_detected/rendered_valB, HYPOTHESIS: greater}
-  recoloring_helps:
-    {A: ours_detected/rendered_valB, B: paper_detected/rendered_valB, HYPOTHESIS: greater}

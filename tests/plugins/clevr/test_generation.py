@@ -56,7 +56,7 @@ def test_perturb_asks_nothing_about_colour():
 
 
 def test_a_stronger_shift_changes_only_the_colours():
-    mild, strong = rendered("rendered_perturb"), rendered("rendered_perturb_x3")
+    mild, strong = rendered("rendered_perturb"), rendered("rendered_perturb_x4")
     assert shifted_palette(1) == SHIFTED_COLORS
     assert shifted_palette(3)["red"] == (255, 35 + 3 * 27, 35 + 3 * 27)
     assert np.array_equal(mild.boxes(0), strong.boxes(0))
