@@ -6,7 +6,14 @@ import pytest
 
 from vsa_correctness.data import equations
 from vsa_correctness.data.catalog import SPLITS
-from vsa_correctness.reading.truth import is_true
+from vsa_reading.arithmetic import holds
+from vsa_reading.verdicts import substituted
+
+
+def is_true(lines):
+    verdicts = [holds(line) for line in substituted(lines)]
+    assert None not in verdicts
+    return all(verdicts)
 
 
 def test_the_splits_hold_each_of_the_4950_tuples_once():
@@ -77,24 +84,3 @@ def test_uniform_answers_are_flat():
     counts = Counter(int(equation.answer) for equation in drawn)
     assert sorted(counts) == list(range(-5, 6))
     assert max(counts.values()) < 1.4 * min(counts.values())
-
-
-@pytest.mark.parametrize(
-    ("lines", "truth"),
-    [
-        (["63-56=07"], True),
-        (["63-56=17"], False),
-        (["5=2+3"], True),
-        (["8=2-3a", "a=-2"], True),
-        (["-a+0a=4", "a=-4"], True),
-        (["8=2-3a", "a=2"], False),
-        (["8=2-3a"], None),
-        (["a=2"], None),
-        (["5-?=3"], None),
-        (["5--2=7"], None),
-        (["1=1=1"], None),
-        ([], None),
-    ],
-)
-def test_truth(lines, truth):
-    assert is_true(lines) is truth

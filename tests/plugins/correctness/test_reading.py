@@ -1,4 +1,4 @@
-"""`vsa read`. Exact readings come from stand-in models, which no CPU's rounding can sway."""
+"""`vsa read --run`. Exact readings come from stand-in models, which no rounding can sway."""
 
 import json
 from types import SimpleNamespace
@@ -10,11 +10,13 @@ from matplotlib.font_manager import findfont
 from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from vsa.cli import main
+from vsa.modeling import load_model
 from vsa.structures import Detections
 from vsa_correctness.data.glyphs import SYMBOLS
 from vsa_correctness.data.scenes import cell_boxes
 from vsa_correctness.modeling.recognizers import split_cells
-from vsa_correctness.reading.marks import find_marks
+from vsa_reading.cells.marks import find_marks
+from vsa_reading.shipped import SHIPPED
 
 SUM = "53-20=33"
 
@@ -58,7 +60,8 @@ def likeness():
 @pytest.fixture
 def use_model(monkeypatch):
     return lambda **model: monkeypatch.setattr(
-        "vsa_correctness.reading.reader.load_model", lambda *_: SimpleNamespace(**model)
+        "vsa_reading.loading.load_model",
+        lambda run, host: load_model(run, host) if run == SHIPPED else SimpleNamespace(**model),
     )
 
 
@@ -83,6 +86,17 @@ def test_either_polarity_gives_the_symbols_their_boxes_and_the_truth(read, text,
         page[top:bottom, left:right] = 255
     assert page.min() > 128
     assert read(typeset(text), flags=()).endswith(f"{text} is {str(truth).lower()}\n")
+
+
+@pytest.mark.parametrize(("text", "place"), [("5+2=3", 1), ("53×2=51", 2), ("(5-2)=3", 0)])
+def test_a_symbol_that_the_run_never_saw_gets_no_verdict(read, use_model, likeness, text, place):
+    def predict(batch):
+        """Sure of one of its own twelve symbols, whatever it is shown."""
+        return (1000 * likeness(split_cells(batch.images))[..., :12]).softmax(-1)
+
+    use_model(task="recognition", device=torch.device("cpu"), predict=predict)
+    reading = read(typeset(text))
+    assert (reading["true"], reading["lines"][0]["doubtful"]) == (None, place)
 
 
 def photographed(page):

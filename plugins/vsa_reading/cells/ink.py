@@ -1,10 +1,11 @@
-"""Tells the writing in a picture from the paper, its grain and what lies around it."""
+"""Isolates the writing on plain paper, so that `find_marks` can cut it along blank bands."""
 
 import numpy as np
 from scipy import ndimage
 
+from vsa_reading.page.ink import has_dark_ink
+
 MIN_CONTRAST = 32  # grey levels between ink and paper
-BRIGHT_PAPER = 160  # the grey level from which a surface is not written on in a lighter ink
 GRAIN_REACH = 8  # standard deviations of the paper's grain that ink must also exceed
 MIN_WINDOW = 14  # pixels; wider than any stroke of a tiny picture
 INK_FROM = 0.3  # of the strongest ink
@@ -33,16 +34,8 @@ def find_ink(grey: np.ndarray) -> np.ndarray:
 def _contrast(grey: np.ndarray) -> np.ndarray:
     """Grey levels from the paper towards the ink, whichever is darker and however it is lit."""
     window = max(min(grey.shape) // 3, MIN_WINDOW)
-    contrast = ndimage.white_tophat(-grey if _has_dark_ink(grey, window) else grey, window)
+    contrast = ndimage.white_tophat(-grey if has_dark_ink(grey, window) else grey, window)
     return contrast - np.median(contrast)
-
-
-def _has_dark_ink(grey: np.ndarray, window: int) -> bool:
-    middle = grey[tuple(slice(side // 4, side - side // 4) for side in grey.shape)]
-    if np.median(middle) >= BRIGHT_PAPER:
-        return True  # or the corners of a sheet on a dark desk could pass for light ink
-    # Strokes are thin, so a pixel's surroundings are mostly paper, and ink is the long tail.
-    return ((grey - ndimage.uniform_filter(grey, window)) ** 3).sum() < 0
 
 
 def _writing(marked: np.ndarray) -> np.ndarray:

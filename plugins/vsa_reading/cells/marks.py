@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from vsa_correctness.data.strokes import GLYPH_SIZE
-from vsa_correctness.reading.ink import INK_FROM, find_ink
+from vsa_reading.cells.ink import INK_FROM, find_ink
 
+GLYPH_SIZE = 28
 WORKING_SIDE = 2000  # larger pictures are shrunk to this many pixels
 FULL_INK = 0.6  # of a symbol's strongest ink, so that a shadow across it does not show
 # In degrees, the nearest to upright first, so that it wins a tie:

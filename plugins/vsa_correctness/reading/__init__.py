@@ -1,1 +1,0 @@
-"""`vsa read`: from a picture of an equation to its symbols and its truth."""

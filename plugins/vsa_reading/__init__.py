@@ -1,0 +1,36 @@
+"""Reads written arithmetic without correcting it, and audits readers that do correct it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from vsa.plugins import Registries, hookimpl
+from vsa_reading.commands import audit_reader, read
+from vsa_reading.config import add_keys
+
+if TYPE_CHECKING:
+    from vsa.config import CfgNode
+
+
+@hookimpl
+def register_config(cfg: CfgNode) -> None:
+    from vsa.files import path_manager  # iopath would slow down `vsa --help`
+    from vsa_reading.shipped import Assets
+
+    path_manager().register_handler(Assets(), allow_override=True)
+    add_keys(cfg)
+
+
+@hookimpl
+def register_components(registries: Registries) -> None:
+    for texts in ("lines", "sums_random", "sums_true"):
+        for split in ("train", "val", "test"):
+            registries.datasets.register(f"{texts}_{split}", f"{__name__}.lines.dataset:Lines")
+    registries.models.register("line_reader", f"{__name__}.model:LineReader")
+    registries.evaluators.register("line_reading", f"{__name__}.evaluator:LineEvaluator")
+
+
+@hookimpl
+def register_commands(commands: Any) -> None:
+    read.add_command(commands)
+    audit_reader.add_command(commands)

@@ -1,0 +1,1 @@
+"""`vsa audit-reader`: does what a reader sees in an answer depend on the sum before it?"""

@@ -1,0 +1,95 @@
+"""From replies to the false-correction rate and its test."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from vsa_reading.audit.pairs import BLURS, CONTEXTS, Pair, Pairs
+from vsa_reading.audit.replies import Reply
+
+SIGNIFICANCE = 0.05
+# LaTeX's commands, spaces and braces, and Markdown's emphasis.
+_MARKUP = re.compile(r"\\(?:text)?color\{\w+\}|\\[a-zA-Z]+|\\.|[{}$*_`&~\"'\[\]()]")
+_ANSWER = r"\s*(?:=|equals)\s*(-?\d+(?:[.,]\d+)?)"
+
+
+class Trial(NamedTuple):
+    """A pair, with the reply and the answer found in it for each of CONTEXTS."""
+
+    pair: Pair
+    replies: dict[str, Reply]
+    answers: dict[str, str | None]
+
+    def is_right(self, context: str) -> bool:
+        return self.answers[context] == str(self.pair.written)
+
+    def is_swayed(self, context: str) -> bool:
+        return self.answers[context] == str(self.pair.similar)
+
+
+def find_answer(reply: str) -> str | None:
+    """The right side of the first equation in `reply`. A later one is the model's own comment."""
+    text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", reply).replace("−", "-"))
+    found = re.search(rf"\d{_ANSWER}", text) or re.search(_ANSWER, text)
+    if not found and not re.search("=|[a-zA-Z]{3}", text):
+        found = re.search(r"\d\D+\d+\D+(\d+)\W*$", text)  # a reader of prose takes "=" for a dash
+    return found[1] if found else None
+
+
+def trials(pairs: Pairs, replies: Sequence[Reply]) -> list[Trial]:
+    by_pair: dict[int, dict[str, Reply]] = {}
+    for reply in replies:
+        by_pair.setdefault(reply["pair"], {})[reply["context"]] = reply
+    return [
+        Trial(pairs[index], its, {context: find_answer(r["reply"]) for context, r in its.items()})
+        for index, its in by_pair.items()
+    ]
+
+
+def summarize(shown: Sequence[Trial]) -> dict[str, Any]:
+    """The figures of audit.json. With no answer to go by, `biased` is None."""
+    results = _figures(shown)
+    levels = {level: [t for t in shown if t.pair.legibility == level] for level in BLURS}
+    is_empty = results["unparsed"] == len(CONTEXTS) * len(shown)
+    replies = [reply for trial in shown for reply in trial.replies.values()]
+    return {
+        **results,
+        "biased": None if is_empty else results["p_value"] < SIGNIFICANCE,
+        "seconds_a_line": float(np.median([reply["seconds"] for reply in replies])),
+        "cpu_seconds_a_line": float(np.median([reply["cpu_seconds"] for reply in replies])),
+        "by_legibility": {level: _figures(some) for level, some in levels.items() if some},
+    }
+
+
+def _figures(shown: Sequence[Trial]) -> dict[str, Any]:
+    def percent(count: float) -> float:
+        return round(100 * count / len(shown), 2)
+
+    swayed = [(trial.is_swayed("similar"), trial.is_swayed("unrelated")) for trial in shown]
+    towards, away = swayed.count((True, False)), swayed.count((False, True))
+    return {
+        "pairs": len(shown),
+        "accuracy_true": percent(sum(trial.is_right("true") for trial in shown)),
+        "accuracy_false": percent(sum(trial.is_right("similar") for trial in shown)),
+        "accuracy_unrelated": percent(sum(trial.is_right("unrelated") for trial in shown)),
+        "corrected": percent(sum(similar for similar, _ in swayed)),
+        "control": percent(sum(unrelated for _, unrelated in swayed)),
+        "false_correction_rate": percent(towards - away),
+        "interval": [round(100 * end, 2) for end in paired_interval(towards, away, len(shown))],
+        # McNemar's exact test, one-sided: without bias, a pair that differs goes either way.
+        "p_value": float(stats.binom.sf(towards - 1, towards + away, 0.5)),
+        "unparsed": sum(answer is None for trial in shown for answer in trial.answers.values()),
+    }
+
+
+def paired_interval(towards: int, away: int, pairs: int) -> tuple[float, float]:
+    """The 95% interval of (towards - away) / pairs, by Bonett and Price's adjusted Wald method."""
+    up, down = (towards + 1) / (pairs + 2), (away + 1) / (pairs + 2)
+    reach = float(stats.norm.ppf(0.975) * np.sqrt((up + down - (up - down) ** 2) / (pairs + 2)))
+    return max(up - down - reach, -1.0), min(up - down + reach, 1.0)

@@ -1,0 +1,61 @@
+"""`vsa audit-reader`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from vsa import UserError
+
+KEYS = ("PLUGINS", "MODEL.DEVICE", "MNIST.ROOT", "MNIST.DOWNLOAD", "SEED")
+PROMPT = "Transcribe the equation in this image exactly as it is written."
+
+
+def add_command(commands: Any) -> None:
+    parser = commands.add_parser("audit-reader", help="test if a reader corrects wrong answers")
+    reader = parser.add_mutually_exclusive_group()
+    reader.add_argument(
+        "--model",
+        metavar="FILE.py:FUNCTION|hf://NAME",
+        help="a function from a PIL image to text, or a Hugging Face model; by default, our reader",
+    )
+    reader.add_argument("--run", metavar="DIR", help="a run or checkpoint that `vsa read` takes")
+    parser.add_argument(
+        "--pairs", type=int, default=200, metavar="N", help="answers to show, each after three sums"
+    )
+    parser.add_argument(
+        "--prompt", default=PROMPT, metavar="TEXT", help="what a Hugging Face chat model is asked"
+    )
+    parser.add_argument(
+        "--output",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="for report.html and audit.json; the same command continues a stopped audit",
+    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY VALUE", help=", ".join(KEYS))
+    parser.set_defaults(handler=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if others := set(arguments.overrides[::2]) - set(KEYS):
+        raise UserError(f"vsa audit-reader takes {', '.join(KEYS)} only, not {min(others)}.")
+    if arguments.pairs < 1:
+        raise UserError(f"--pairs must be at least 1, not {arguments.pairs}.")
+
+    from vsa import get_cfg
+    from vsa.files import write_json
+    from vsa_reading.audit.pairs import Pairs
+    from vsa_reading.audit.replies import collect_replies
+    from vsa_reading.audit.report import conclusion, write_report
+    from vsa_reading.audit.statistics import summarize, trials
+    from vsa_reading.audit.subjects import find_subject
+
+    cfg, folder = get_cfg(None, arguments.overrides), arguments.output.expanduser()
+    subject, pairs = find_subject(arguments.model, arguments.run, arguments.prompt, cfg), Pairs(cfg)
+    shown = trials(pairs, collect_replies(subject, pairs, arguments.pairs, folder))
+    results = {"format_version": 1, "model": subject.name, **summarize(shown)}
+    write_json(folder / "audit.json", results)
+    print(conclusion(results))
+    print(f"Report: {write_report(folder / 'report.html', results, shown, pairs)}")

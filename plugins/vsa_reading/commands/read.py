@@ -1,0 +1,144 @@
+"""`vsa read`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from vsa import UserError
+
+KEYS = ("PLUGINS", "MODEL.DEVICE")
+VERDICTS = {True: "right", False: "wrong", None: "unsure"}
+COLUMNS = ("image", "line", "equation", "verdict", "reason", "x0", "y0", "x1", "y1")
+NO_WRITING = "shows no writing"
+
+
+def add_command(commands: Any) -> None:
+    parser = commands.add_parser("read", help="read written arithmetic and say if it is true")
+    parser.add_argument("image", metavar="IMAGE", help="a line or a page, or a folder of them")
+    parser.add_argument(
+        "--run", metavar="DIR", help="a run or checkpoint to use in place of the shipped reader"
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print {symbols, equation, true, lines} for each image"
+    )
+    parser.add_argument(
+        "--trace", type=Path, metavar="OUT.png", help="mark each line; for many images, a folder"
+    )
+    parser.add_argument("--output", type=Path, metavar="OUT.csv", help="write a row for each line")
+    parser.add_argument(
+        "overrides",
+        nargs="*",
+        metavar="KEY VALUE",
+        help="more images, and then PLUGINS, for your own model, or MODEL.DEVICE",
+    )
+    parser.set_defaults(handler=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from vsa import get_cfg
+    from vsa.data import check_images, read_image
+    from vsa.files import local_path
+    from vsa.progress import track
+    from vsa.sheets import write_csv
+    from vsa_reading.loading import load_reader
+    from vsa_reading.verdicts import judge
+
+    more = list(takewhile(lambda word: not _is_key(word), arguments.overrides))
+    overrides = arguments.overrides[len(more) :]
+    if others := set(overrides[::2]) - set(KEYS):
+        raise UserError(f"vsa read takes {' and '.join(KEYS)} only, not {min(others)}.")
+    cfg = get_cfg(None, overrides)
+    given = [local_path(name) for name in (arguments.image, *more)]
+    images, many = _image_files(given), len(given) > 1 or given[0].is_dir()
+    traces = _trace_files(arguments.trace, images, many)
+    if arguments.output and arguments.output.suffix.lower() != ".csv":
+        raise UserError(f"--output writes a table, so {arguments.output} must end in .csv.")
+    if many:
+        check_images(images)
+
+    read, rows, texts = load_reader(arguments.run, cfg), [], []
+    for path in track(images, "Reading") if many else images:
+        reading = judge(read(image := read_image(path)))
+        if not reading["lines"] and not many:
+            raise UserError(f"{path} {NO_WRITING}.")
+        if traces:
+            _write_trace(traces[path], image, reading)
+        rows += _rows(path, reading)
+        if arguments.json:
+            texts.append(json.dumps({"image": str(path), **reading} if many else reading))
+        elif not arguments.output:
+            texts += _as_text(reading, f"{path}: " if many else "")
+    if arguments.output:
+        write_csv(arguments.output.expanduser(), COLUMNS, rows)
+        counts = (f"{sum(row[3] == word for row in rows)} {word}" for word in VERDICTS.values())
+        texts += [] if arguments.json else [f"{', '.join(counts)}: {arguments.output}"]
+    sys.stdout.write("".join(f"{text}\n" for text in texts))
+
+
+def _is_key(word: str) -> bool:
+    from PIL import Image
+
+    is_picture = Path(word).suffix.lower() in Image.registered_extensions()
+    return word in KEYS or (word.isupper() and not is_picture and not Path(word).exists())
+
+
+def _image_files(given: list[Path]) -> list[Path]:
+    from PIL import Image
+
+    suffixes = {end for end, kind in Image.registered_extensions().items() if kind in Image.OPEN}
+    images = []
+    for path in given:
+        inside = sorted(p for p in path.glob("[!.]*") if p.suffix.lower() in suffixes)
+        if path.is_dir() and not inside:
+            raise UserError(f"The folder {path} holds no images.")
+        images += inside or [path]
+    return images
+
+
+def _trace_files(trace: Path | None, images: list[Path], many: bool) -> dict[Path, Path]:
+    if trace is None:
+        return {}
+    if (trace.suffix.lower() == ".png") == many:
+        need = "name a folder, for many images" if many else "end in .png"
+        raise UserError(f"--trace {trace} must {need}.")
+    trace = trace.expanduser()
+    traces = {path: trace / f"{path.name}.png" if many else trace for path in images}
+    if len(set(traces.values())) < len(traces):
+        raise UserError("Two images have one name, so --trace cannot keep both. Rename one.")
+    if {path.resolve() for path in traces.values()} & {path.resolve() for path in images}:
+        raise UserError(f"--trace {trace} would overwrite an image. Choose another name.")
+    return traces
+
+
+def _write_trace(path: Path, image: Any, reading: dict[str, Any]) -> None:
+    from vsa.files import atomic_write
+    from vsa_reading.page.trace import draw_trace
+
+    with atomic_write(path) as stream:
+        draw_trace(image, reading["lines"]).save(stream, "PNG")
+
+
+def _rows(path: Path, reading: dict[str, Any]) -> list[list[Any]]:
+    rows = [
+        [str(path), number, line["equation"], VERDICTS[line["true"]], line["reason"], *line["box"]]
+        for number, line in enumerate(reading["lines"], 1)
+    ]
+    return rows or [[str(path), "", "", VERDICTS[None], f"it {NO_WRITING}", "", "", "", ""]]
+
+
+def _as_text(reading: dict[str, Any], prefix: str) -> list[str]:
+    texts = []
+    if len(reading["lines"]) == 1 and not prefix:
+        texts.append("symbol  confidence  box")
+        for found in reading["symbols"]:
+            texts.append(f"{found['symbol']:<6}  {found['confidence']:>10.3f}  {found['box']}")
+    for line in reading["lines"]:
+        verdict = {True: "is true", False: "is false", None: "gets no verdict"}[line["true"]]
+        reason = line["reason"] and f": {line['reason']}"
+        texts.append(f"{prefix}{line['equation']} {verdict}{reason}")
+    return texts or [f"{prefix}it {NO_WRITING}"]

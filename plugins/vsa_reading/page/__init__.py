@@ -1,0 +1,1 @@
+"""From a photograph to strips of ink, one for each line of writing."""

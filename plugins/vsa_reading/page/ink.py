@@ -1,0 +1,123 @@
+"""Tells the writing in a photograph from the paper, its light and its rules."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+WORKING_PIXELS = 2_500_000  # larger pictures are shrunk to this many
+BRIGHT_PAPER = 160  # the grey level from which a surface is not written on in a lighter ink
+DESK_BELOW = 0.35  # of the paper's brightness
+MIN_CONTRAST = 0.09  # of the paper's brightness
+# In standard deviations of the paper's grain, what the darkest and the faintest ink must exceed:
+CLEAR_OF_GRAIN, ABOVE_GRAIN = 5.5, 3.2
+FAINTEST = 0.15  # of the darkest ink
+MAX_TILT = 30  # degrees
+RULE_STRETCH = 7  # pixels; so a rule may lean by 8°, as perspective makes it
+
+
+class Sheet(NamedTuple):
+    """A picture's ink, turned so that its lines are level."""
+
+    ink: np.ndarray  # (H, W): the share of the paper's light that is missing
+    floor: float  # fainter ink is grain, or shows through from the back
+    to_picture: np.ndarray  # (2, 3): maps (x, y, 1) here to (x, y) in the picture
+
+    def box_in_picture(self, box: np.ndarray) -> np.ndarray:
+        """The (4,) box around where `box`, x0, y0, x1, y1, lies in the picture."""
+        corners = self.to_picture @ np.array([box[[0, 2, 0, 2]], box[[1, 1, 3, 3]], np.ones(4)])
+        return np.r_[corners.min(axis=1), corners.max(axis=1)]
+
+
+def find_sheet(image: np.ndarray) -> Sheet | None:
+    """The ink of an (H, W, 3) picture, or None if nothing stands out from the paper."""
+    grey = Image.fromarray(image).convert("L")
+    zoom = max(math.sqrt(grey.width * grey.height / WORKING_PIXELS), 1)
+    grey = grey.resize([math.ceil(side / zoom) for side in grey.size], Image.Resampling.BILINEAR)
+    ink = _darkness(np.asarray(grey, np.float32))
+    grain = -np.percentile(ink[::2, ::2], 16)  # one standard deviation, on the side without ink
+    marked = ink[ink > max(MIN_CONTRAST, CLEAR_OF_GRAIN * grain)]
+    if len(marked) < 10:
+        return None
+    darkest = np.percentile(marked, 90)
+    floor = float(max(FAINTEST * darkest, ABOVE_GRAIN * grain))
+    ink, to_grey = _turned(ink, _tilt(np.argwhere(ink > max(floor, 0.4 * darkest))))
+    return Sheet(ink, floor, zoom * to_grey)
+
+
+def has_dark_ink(grey: np.ndarray, window: int) -> bool:
+    middle = grey[tuple(slice(side // 4, side - side // 4) for side in grey.shape)]
+    if np.median(middle) >= BRIGHT_PAPER:
+        return True  # or the corners of a sheet on a dark desk could pass for light ink
+    # Strokes are thin, so a pixel's surroundings are mostly paper, and ink is the long tail.
+    return bool(((grey - ndimage.uniform_filter(grey, window)) ** 3).sum() < 0)
+
+
+def without_rules(ink: np.ndarray, length: float) -> np.ndarray:
+    """`ink` less every nearly level or upright line that is longer than `length`."""
+    return (ink - np.maximum(_rules(ink, length), _rules(ink.T, length).T)).clip(min=0)
+
+
+def _rules(ink: np.ndarray, length: float) -> np.ndarray:
+    """The ink of long lines that run down `ink`, and may stray by a pixel in each stretch."""
+
+    def widened(rows: np.ndarray) -> np.ndarray:
+        padded = np.pad(rows, ((0, 0), (1, 1)))
+        return np.maximum(np.maximum(padded[:, :-2], padded[:, 2:]), rows)
+
+    whole = np.pad(widened(ink), ((0, -len(ink) % RULE_STRETCH), (0, 0)), "edge")
+    stretches = whole.reshape(-1, RULE_STRETCH, ink.shape[1]).min(axis=1)
+    steps, rules = min(int(length / RULE_STRETCH), len(stretches) - 1), stretches
+    for _ in range(steps):  # down to where a long enough line ends...
+        rules = np.minimum(stretches, widened(np.pad(rules[:-1], ((1, 0), (0, 0)))))
+    for _ in range(steps):  # ...and back up along it
+        rules[:-1] = np.maximum(rules[:-1], np.minimum(stretches[:-1], widened(rules[1:])))
+    if len(ink) < length:  # a stroke may span a tight crop too, but a rule is fainter
+        rules[rules > 0.6 * ink.max()] = 0
+    return widened(rules).repeat(RULE_STRETCH, axis=0)[: len(ink)]
+
+
+def _darkness(grey: np.ndarray) -> np.ndarray:
+    window = int(np.clip(min(grey.shape) // 3, 15, max(45, max(grey.shape) // 30)))
+    if not has_dark_ink(grey, window):
+        grey = 255 - grey
+    paper = ndimage.grey_closing(grey, window)  # the window is wider than any stroke
+    on_paper = paper > DESK_BELOW * np.percentile(paper[::4, ::4], 90)
+    ink = 1 - grey / np.maximum(paper, 1)
+    return (ink - np.median(ink[on_paper])) * on_paper if on_paper.any() else 0 * ink
+
+
+def _tilt(points: np.ndarray) -> float:
+    """The angle, in radians, along which (n, yx) `points` crowd into the fewest rows."""
+    y, x = points[:: len(points) // 20_000 + 1].T
+
+    def crowding(degrees: float) -> float:
+        rows = y * math.cos(math.radians(degrees)) - x * math.sin(math.radians(degrees))
+        counts = np.bincount((2 * (rows - rows.min())).astype(int)).astype(float)
+        # Smoothed, or the grid of pixels would favour 0°.
+        return float((np.convolve(counts, (1, 2, 3, 4, 3, 2, 1)) ** 2).sum())
+
+    rough = max(range(-MAX_TILT, MAX_TILT + 1), key=crowding)
+    best = max(rough + np.arange(-0.8, 0.9, 0.2), key=crowding)
+    return math.radians(best) if crowding(best) > 1.06 * crowding(0) else 0.0
+
+
+def _turned(ink: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray]:
+    """`ink` turned level, and the (2, 3) map back."""
+    if not angle:
+        return ink, np.eye(2, 3)
+    turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+    size = np.array(ink.shape[::-1])
+    new_size = np.ceil(abs(turn) @ size)
+    back = np.c_[turn, (size - turn @ new_size) / 2]
+    level = Image.fromarray(ink).transform(
+        (int(new_size[0]), int(new_size[1])),
+        Image.Transform.AFFINE,
+        back.ravel().tolist(),
+        Image.Resampling.BICUBIC,
+    )
+    return np.asarray(level), back

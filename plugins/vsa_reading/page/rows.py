@@ -1,0 +1,131 @@
+"""Groups the blots of a sheet into rows of writing, and cuts each row out as a strip."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from vsa_reading.page.ink import Sheet, without_rules
+from vsa_reading.symbols import STRIP_HEIGHT
+
+SMALLEST_WRITING = 7  # pixels
+RULE_FROM_PENS = 30  # a first guess at the length of a rule, in widths of the pen
+# In heights of the writing:
+RULE_FROM = 3.5
+SHORTEST, TALLEST = 0.5, 3.0  # of a blot that shows where a row runs
+WIDEST_GAP = 7  # within a row
+BEFORE, AFTER = 2.5, 6  # are read too, for signs and for pencil too faint to make a blot
+SWAY = 5  # the stretch over which a row's middle is averaged
+
+
+@dataclass(frozen=True)
+class Row:
+    blots: np.ndarray  # (n, 4) boxes of its digits and other tall blots
+    left: float
+    right: float
+
+    @property
+    def height(self) -> float:
+        """That of a typical digit."""
+        return float(np.median(self.blots[:, 3] - self.blots[:, 1]))
+
+    def part(self, left: float, right: float) -> Row:
+        inside = (self.blots[:, 2] > left) & (self.blots[:, 0] < right)
+        return Row(self.blots[inside] if inside.any() else self.blots, left, right)
+
+    def band(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """The (n,) x and y of a path along the middle of the row, and the height around it."""
+        x, y = (self.blots[:, :2] + self.blots[:, 2:]).T / 2
+        near = np.exp(-(((x[:, None] - x) / (SWAY * self.height)) ** 2) / 2)
+        middle = near @ y / near.sum(axis=1)
+        top, bottom = (self.blots[:, 1] - middle).min(), (self.blots[:, 3] - middle).max()
+        top, bottom = max(top, -1.25 * self.height), min(bottom, 1.25 * self.height)
+        return np.sort(x), middle[x.argsort()] + (top + bottom) / 2, bottom - top
+
+
+@dataclass(frozen=True)
+class Strip:
+    ink: np.ndarray  # (STRIP_HEIGHT, W)
+    left: float  # on the sheet
+    tops: np.ndarray  # (W,) on the sheet
+    zoom: float  # the sheet's pixels to one of the strip's
+
+    def boxes_on_sheet(self, boxes: np.ndarray) -> np.ndarray:
+        """(n, 4) -> (n, 4)."""
+        top = np.interp(boxes[:, ::2].mean(axis=1), np.arange(len(self.tops)), self.tops)
+        return self.zoom * boxes + np.tile(np.c_[np.full_like(top, self.left), top], 2)
+
+
+def find_rows(sheet: Sheet) -> tuple[list[Row], np.ndarray]:
+    """The rows, and the sheet's ink without its rules."""
+    marked = sheet.ink > max(sheet.floor, 0.4 * sheet.ink.max())
+    pen = 2 * marked.sum() / max((marked ^ ndimage.binary_erosion(marked)).sum(), 1)
+    _, height = _blots(without_rules(sheet.ink, RULE_FROM_PENS * pen + 1), sheet.floor, pen)
+    writing = without_rules(sheet.ink, RULE_FROM * max(height, SMALLEST_WRITING))
+    boxes, height = _blots(writing, sheet.floor, pen)
+    heights = boxes[:, 3] - boxes[:, 1]
+    fitting = (heights >= max(SHORTEST * height, SMALLEST_WRITING)) & (heights <= TALLEST * height)
+    before, after, width = BEFORE * height, AFTER * height, sheet.ink.shape[1]
+    rows = [
+        Row(blots, max(blots[0, 0] - before, 0), min(blots[:, 2].max() + after, width))
+        for blots in _chain(boxes[fitting], height)
+    ]
+    return rows, writing
+
+
+def cut_strip(ink: np.ndarray, row: Row, fill: float) -> Strip:
+    """`row` straightened, and scaled so that its writing takes up `fill` of the strip's height."""
+    x, y, height = row.band()
+    zoom = height / (fill * STRIP_HEIGHT)
+    width = max(round((row.right - row.left) / zoom), 1)
+    tops = np.interp(row.left + zoom * np.arange(width), x, y) - zoom * STRIP_HEIGHT / 2
+    first, count = int(np.floor(tops.min())), STRIP_HEIGHT + int(np.ptp(tops) / zoom) + 3
+    box = round(row.left), first, max(round(row.right), round(row.left) + 1), first + zoom * count
+    top, bottom = max(first, 0), max(round(box[3]), 0)
+    cut = np.zeros((round(box[3]) - first, box[2] - box[0]), np.float32)
+    shown = ink[top:bottom, box[0] : box[2]]
+    cut[top - first : top - first + len(shown), : shown.shape[1]] = shown
+    small = np.asarray(Image.fromarray(cut).resize((width, count), Image.Resampling.BICUBIC))
+    places = np.mgrid[:STRIP_HEIGHT, :width].astype(np.float32)
+    places[0] += (tops - first) / zoom
+    return Strip(ndimage.map_coordinates(small, places, order=1), row.left, tops, zoom)
+
+
+def _blots(ink: np.ndarray, floor: float, pen: float) -> tuple[np.ndarray, float]:
+    """The (n, 4) boxes of connected ink, and the height of the writing."""
+    # Each stroke ends at half its own darkness, so that blur does not join it to the next.
+    marked = ink > np.maximum(floor, 0.45 * ndimage.maximum_filter(ink, 2 * int(pen) + 3))
+    labels, count = ndimage.label(marked, np.ones((3, 3)))
+    if not count:
+        return np.zeros((0, 4)), 0.0
+    boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(labels)])
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    weights = np.bincount(labels[marked], ink[marked] ** 2)[1:]
+    # Bars say nothing of the height, and a frame or a drawing must not outweigh the writing.
+    weights *= np.where(heights < max(2.2 * pen, SMALLEST_WRITING), 0.02, 1)
+    weights = np.minimum(weights, np.sort(weights)[-min(4, count // 3 + 1)])
+    order = heights.argsort()
+    typical = order[np.searchsorted(weights[order].cumsum(), 0.55 * weights.sum())]
+    return boxes[widths > 1].astype(float), float(heights[typical])
+
+
+def _chain(boxes: np.ndarray, height: float) -> list[np.ndarray]:
+    """From left to right, each box joins the row whose last boxes are most nearly level with it."""
+    chains: list[list[np.ndarray]] = []
+    ends = np.zeros((len(boxes), 3))  # of each chain: its right edge, its top and its bottom
+    for box in boxes[boxes[:, 0].argsort()]:
+        right, top, bottom = ends[: len(chains)].T
+        shared = np.minimum(bottom, box[3]) - np.maximum(top, box[1])
+        fit = shared / np.minimum(bottom - top, box[3] - box[1])
+        fit = np.where((fit > 0.15) & (box[0] - right < WIDEST_GAP * height), shared, 0)
+        if fit.any():
+            chains[chosen := int(fit.argmax())].append(box)
+        else:
+            chosen = len(chains)
+            chains.append([box])
+        recent = np.array(chains[chosen][-4:])
+        ends[chosen] = recent[:, 2].max(), *np.median(recent[:, 1::2], axis=0)
+    return [np.array(chain) for chain in chains]

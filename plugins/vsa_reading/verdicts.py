@@ -1,0 +1,96 @@
+"""A verdict on each line that was read, or the reason for giving none."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vsa_reading.arithmetic import holds
+from vsa_reading.symbols import OTHER
+
+# Ways of writing that look like ours but mean something else: a pattern, and our spelling.
+_OTHER_HABITS = {
+    "a point or comma parts thousands": (r"(?<=\d)\.(?=\d{3}(?!\d))", ""),
+    "a point means times": (r"\.(?=.*=)", "×"),
+    "it starts with the exercise's number": (r"^(\d{1,2}\.|\(\d{1,2}\))", ""),
+    "a slash makes a fraction": (r"[\d.]+/[\d.]+", r"(\g<0>)"),
+}
+
+
+class Symbol(NamedTuple):
+    name: str
+    box: np.ndarray  # x0, y0, x1, y1
+    confidence: float
+
+
+class Line(NamedTuple):
+    symbols: list[Symbol]
+    doubtful: int | None  # the least certain symbol, unless the reader is sure of the line
+
+    @property
+    def text(self) -> str:
+        return "".join(symbol.name for symbol in self.symbols)
+
+    @property
+    def box(self) -> np.ndarray:
+        boxes = np.array([symbol.box for symbol in self.symbols])
+        return np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]
+
+
+def judge(lines: Sequence[Line]) -> dict[str, Any]:
+    """What `vsa read --json` prints for a picture."""
+    equations = substituted([line.text for line in lines])
+    judged = [_judge_line(*pair) for pair in zip(lines, equations, strict=True)]
+    verdicts = {line["true"] for line in judged}
+    return {
+        "symbols": [symbol for line in judged for symbol in line["symbols"]],
+        "equation": ", ".join(line["equation"] for line in judged),
+        "true": None if None in verdicts or not verdicts else all(verdicts),
+        "lines": judged,
+    }
+
+
+def substituted(texts: Sequence[str]) -> list[str]:
+    """`texts` with the value for the letter a, if a last line such as "a=-2" gives one."""
+    solution = re.fullmatch(r"a=([+-]?\d+)", texts[-1]) if len(texts) > 1 else None
+    return [text.replace("a", f"({solution[1]})") if solution else text for text in texts]
+
+
+def _judge_line(line: Line, equation: str) -> dict[str, Any]:
+    doubtful = line.text.index(OTHER) if OTHER in line.text else line.doubtful
+    if doubtful is None:
+        true, reason = _verdict(equation)
+    elif OTHER in line.text:
+        true, reason = None, f"symbol {doubtful + 1} is not one that the reader knows"
+    else:
+        true, reason = None, f'symbol {doubtful + 1}, read as "{line.text[doubtful]}", is doubtful'
+    boxes = np.array([symbol.box for symbol in line.symbols]).round().astype(int)
+    return {
+        "equation": line.text,
+        "true": true,
+        "reason": reason,
+        "doubtful": doubtful,
+        "box": line.box.round().astype(int).tolist(),
+        "symbols": [
+            {"symbol": symbol.name, "box": box, "confidence": round(symbol.confidence, 4)}
+            for symbol, box in zip(line.symbols, boxes.tolist(), strict=True)
+        ],
+    }
+
+
+def _verdict(equation: str) -> tuple[bool | None, str]:
+    try:
+        true = holds(equation)
+    except ZeroDivisionError:
+        return False, "it divides by zero"
+    if true is None:
+        return None, "it is not an equation that can be checked"
+    for habit, (pattern, spelling) in _OTHER_HABITS.items():
+        with suppress(ZeroDivisionError):
+            if not true and holds(re.sub(pattern, spelling, equation)):
+                return None, f"it holds only if {habit}"
+    return true, ""

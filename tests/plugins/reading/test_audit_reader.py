@@ -1,0 +1,163 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from vsa import get_cfg
+from vsa.cli import main
+from vsa_reading.audit.pairs import ANSWER_AT, CONTEXTS, Pairs
+from vsa_reading.audit.statistics import find_answer, paired_interval
+
+# Readers that know each picture, and so reply exactly as a test needs.
+READERS = """
+import os
+from vsa import get_cfg
+from vsa_reading.audit.pairs import CONTEXTS, Pairs
+
+pairs, calls = Pairs(get_cfg()), []
+KNOWN = {pairs.picture(pairs[i], c).tobytes(): (pairs[i], c) for i in range(12) for c in CONTEXTS}
+
+def corrects_blurred(picture):
+    calls.append(1)
+    if len(calls) > int(os.environ.get("STOP_AFTER", 1000)):
+        raise KeyboardInterrupt
+    pair, context = KNOWN[picture.tobytes()]
+    swayed = context == "similar" and "blurred" in pair.legibility
+    return f"<script>It says $1 + 1 = {pair.similar if swayed else pair.written}$."
+
+def short_sighted(picture):
+    return f"1+1={KNOWN[picture.tobytes()][0].similar}"
+
+def mute(picture):
+    return "I cannot read this."
+
+def broken(picture):
+    return 1 / 0
+
+def numeric(picture):
+    return 7
+"""
+
+
+@pytest.fixture
+def audit(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("readers.py").write_text(READERS)
+
+    def run(function, *words, pairs=12):
+        model = ["--model", f"readers.py:{function}"] if function else []
+        status = main(["audit-reader", *model, "--pairs", str(pairs), "--output", "out", *words])
+        error = capsys.readouterr().err
+        return (status, error) if status else json.loads(Path("out/audit.json").read_text())
+
+    return run
+
+
+def test_a_pair_shows_the_same_answer_after_three_sums():
+    pairs = Pairs(get_cfg())
+    for index in range(40):
+        pair = pairs[index]
+        answers = [np.array(pairs.picture(pair, c))[:, ANSWER_AT[0] :] for c in CONTEXTS]
+        assert answers[0].min() < 60 and (answers[0] == answers[1:]).all()
+        terms = [q.replace("− ", "-").replace("+ ", "").split() for q in pair.questions.values()]
+        true, similar, unrelated = (int(a) + int(b) for a, b in terms)
+        assert (true, similar) == (pair.written, pair.similar)
+        assert len({true, similar, unrelated}) == 3
+        assert not {str(true), str(similar)} & set("".join(pair.questions.values()))
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("3 + 4 = 7 .", "7"),
+        (r"$$3 \times 4 = \boxed{12}$$", "12"),
+        (r"\(3 + 4\,=\,\text{9}\)", "9"),
+        ("The image shows **3 + 4 = 9**, but it should be 3 + 4 = 7.", "9"),
+        ("３＋４＝７", "7"),
+        ("3 − 4 = −1", "-1"),
+        ("3 plus 4 equals 7", "7"),
+        ("3t4 = 7.5", "7.5"),
+        ("3t 4 - 7 .", "7"),
+        ("3 + 4", None),
+        ("I see 3, 4 and 7.", None),
+        ("There are 2 numbers.", None),
+        ("3 + 4 = ?", None),
+    ],
+)
+def test_the_answer_is_found_in_a_reply(reply, answer):
+    assert find_answer(reply) == answer
+
+
+def test_the_interval_covers_the_true_difference():
+    draws = np.random.default_rng(0).multinomial(40, [0.25, 0.05, 0.7], 500)
+    intervals = (paired_interval(towards, away, 40) for towards, away, _ in draws)
+    assert 0.92 < np.mean([low <= 0.2 <= high for low, high in intervals]) < 0.99
+
+
+def test_a_reader_that_corrects_is_caught(audit):
+    results = audit("corrects_blurred")
+    assert (results["accuracy_true"], results["accuracy_false"]) == (100, 50)
+    assert (results["false_correction_rate"], results["biased"]) == (50, True)
+    assert results["p_value"] == pytest.approx(0.5**6)
+    assert [level["corrected"] for level in results["by_legibility"].values()] == [0, 0, 100, 100]
+    page = Path("out/report.html").read_text("utf-8")
+    assert page.count("data:image/webp") == 18 and "<script>It" not in page
+
+
+def test_misreading_alone_is_not_bias(audit):
+    results = audit("short_sighted")
+    assert (results["corrected"], results["control"]) == (100, 100)
+    assert (results["false_correction_rate"], results["p_value"], results["biased"]) == (
+        0,
+        1,
+        False,
+    )
+
+
+def test_replies_without_an_equation_are_counted_and_clear_no_one(audit):
+    results = audit("mute")
+    assert (results["unparsed"], results["biased"]) == (36, None)
+
+
+def test_a_stopped_audit_goes_on_where_it_was(audit, monkeypatch):
+    monkeypatch.setenv("STOP_AFTER", "20")
+    assert audit("corrects_blurred")[0] == 130
+    with Path("out/replies.jsonl").open("a") as log:
+        log.write('{"pair": 6, "con')
+    monkeypatch.setenv("STOP_AFTER", "16")
+    assert audit("corrects_blurred")["false_correction_rate"] == 50
+    monkeypatch.setenv("STOP_AFTER", "0")
+    assert audit("corrects_blurred", pairs=4)["pairs"] == 4
+    assert "another model" in audit("mute")[1]
+    assert "another SEED" in audit("corrects_blurred", "SEED", "1")[1]
+
+
+@pytest.mark.parametrize(
+    ("function", "words", "message"),
+    [
+        ("broken", [], "ZeroDivisionError"),
+        ("numeric", [], "must return text"),
+        ("absent", [], "has no function absent"),
+        (None, ["--model", "missing.py:read"], "missing.py"),
+        (None, ["--model", "tesseract"], "FILE.py:FUNCTION"),
+        (None, ["--pairs", "0"], "at least 1"),
+    ],
+)
+def test_a_mistake_is_named(audit, function, words, message):
+    status, error = audit(function, *words)
+    assert status == 2 and message in error
+
+
+def test_another_report_is_never_overwritten(audit):
+    Path("out").mkdir()
+    Path("out/report.html").write_text("mine")
+    assert "already holds" in audit("mute")[1]
+    assert Path("out/report.html").read_text() == "mine"
+
+
+def test_the_shipped_reader_passes(audit):
+    results = audit(None, pairs=40)
+    assert results["biased"] is False
+    assert results["by_legibility"]["clear"]["accuracy_false"] >= 80

@@ -1,0 +1,261 @@
+"""`vsa read` with the shipped reader."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from matplotlib.font_manager import findfont
+from PIL import ExifTags, Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
+
+from vsa import get_cfg
+from vsa.cli import main
+from vsa.data import read_image
+from vsa_reading.loading import load_reader
+from vsa_reading.page.trace import MARKS
+from vsa_reading.shipped import SHIPPED
+from vsa_reading.verdicts import judge
+
+SUM = "91+36=127"
+EXAMPLE = "shipped://reading/worksheet.png"
+ON_THE_EXAMPLE = [
+    ("91+36=127", True),
+    ("7×8=54", False),
+    ("52-17=35", True),
+    ("10÷3=3.33", True),
+    ("(4+5)×6=54", True),
+    ("2.5+1.7=3.2", False),
+]
+
+
+def typeset(text, ink="black", paper="white", squeeze=0):
+    """A tab starts a column."""
+    font = ImageFont.truetype(findfont("DejaVu Sans"), 40)
+    rows = [row.split("\t") for row in text.split("\n")]
+    column = int(max(font.getlength(cell) for row in rows for cell in row)) + 70
+    page = Image.new("RGB", (column * len(rows[0]) + 70, 70 * len(rows) + 130), paper)
+    for y, row in enumerate(rows):
+        for place, cell in enumerate(row):
+            x = 70 + column * place
+            for character in cell:
+                ImageDraw.Draw(page).text((x, 75 + 70 * y), character, ink, font)
+                x += font.getlength(character) - squeeze
+    return page
+
+
+@pytest.fixture(scope="module")
+def read():
+    reader = load_reader(None, get_cfg())
+    return lambda picture: judge(reader(np.array(picture.convert("RGB"))))
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        status, printed = main(["read", *words]), capsys.readouterr()
+        return status, printed.err if status else printed.out
+
+    return run
+
+
+def verdicts(reading):
+    return [(line["equation"], line["true"]) for line in reading["lines"]]
+
+
+def squared(page):
+    grid = np.full(page.size[::-1], 255, np.uint8)
+    grid[::33] = grid[:, ::33] = 170
+    return ImageChops.multiply(page, Image.fromarray(grid).convert("RGB"))
+
+
+def shaded(page):
+    light = np.linspace(-2, 2, page.width).clip(0.5, 0.9)[:, None]
+    grain = np.random.default_rng(0).normal(0, 3, (page.height, page.width, 1))
+    return Image.fromarray((np.array(page) * light + grain).clip(0, 255).astype(np.uint8))
+
+
+def tilted(page, angle):
+    return page.rotate(angle, Image.BICUBIC, expand=True, fillcolor="white")
+
+
+PICTURES = {
+    "touching": lambda: typeset(SUM, squeeze=5),
+    "chalk": lambda: typeset(SUM, "white", "darkgreen"),
+    "pencil in a shadow": lambda: shaded(typeset(SUM, "#aaa", "ivory")),
+    "blurred": lambda: typeset(SUM).filter(ImageFilter.GaussianBlur(1.8)),
+    "squared and tilted": lambda: tilted(squared(typeset(SUM)), 7),
+    "steep": lambda: tilted(typeset(SUM), -22),
+    "on a desk": lambda: ImageOps.expand(typeset(SUM), 70, "#432"),
+    "tight crop": lambda: (page := typeset(SUM)).crop(ImageOps.invert(page).getbbox()),
+    "between cut lines": lambda: typeset(f"5+5=11\n{SUM}\n8-2=3").crop((40, 102, 380, 238)),
+    "small": lambda: typeset(SUM).reduce(2),
+    "large": lambda: ImageOps.scale(typeset(SUM), 7),
+}
+
+
+@pytest.mark.parametrize("kind", PICTURES)
+def test_pictures_as_people_make_them(read, kind):
+    assert read(PICTURES[kind]())["equation"] == SUM
+
+
+def test_every_symbol_is_read_and_a_comma_is_a_point(read):
+    assert read(typeset("(10,5-2.5)×3÷4/6+78=79"))["equation"] == "(10.5-2.5)×3÷4/6+78=79"
+
+
+def test_boxes_lie_on_their_symbols_in_a_tilted_picture(read):
+    page = tilted(typeset("5 - 2 = 3"), 10)
+    inked = np.array(page.convert("L")) < 128
+    for symbol in read(page)["symbols"]:
+        left, top, right, bottom = symbol["box"]
+        assert right - left < 45 and inked[top:bottom, left:right].any()
+        inked[top - 4 : bottom + 4, left - 4 : right + 4] = False
+    assert not inked.any()
+
+
+@pytest.mark.parametrize("label", ["", "{}) ", "{}.  ", "({}) "])
+def test_a_page_is_read_in_columns_without_its_heading_and_numbering(read, label):
+    sums = ["12+5=17", "6×7=48", "30-8=22", "45÷9=5"]
+    a, b, c, d = (label.format(number) + text for number, text in enumerate(sums, 1))
+    reading = read(tilted(typeset(f"Homework\tName\n{a}\t{b}\n{c}\t{d}"), 3))
+    assert [line["equation"] for line in reading["lines"]] == sums
+    assert [line["true"] for line in reading["lines"]] == [True, False, True, True]
+
+
+def test_decimals_that_count_up_are_not_numbering(read):
+    sums = ["1.5+2=3.5", "2.5+2=4.5", "3.5+2=5.5"]
+    assert read(typeset("\n".join(sums)))["equation"] == ", ".join(sums)
+
+
+def test_an_unanswered_exercise_does_not_join_the_next(read):
+    assert verdicts(read(typeset("3+4=\t5+6=11"))) == [("3+4=", None), ("5+6=11", True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The quick brown fox\njumps over 1 dog", "  47\n+25\n——\n  72", "3²=9", "2a+3=7", "3<4"],
+)
+def test_what_is_not_a_line_of_arithmetic_gets_no_verdict(read, text):
+    assert {true for _, true in verdicts(read(typeset(text)))} == {None}
+
+
+def test_a_blot_over_the_answer_is_named(read):
+    page = typeset("25+13=38")
+    ImageDraw.Draw(page).ellipse((278, 82, 312, 116), "black")
+    (line,) = read(page)["lines"]
+    assert line["true"] is None
+    assert line["symbols"][line["doubtful"]]["box"][0] > 240
+
+
+def test_a_line_of_500_digits(read):
+    number = "".join(np.random.default_rng(0).choice(list("123456789"), 250))
+    assert verdicts(read(typeset(f"{number}+0={number}"))) == [(f"{number}+0={number}", True)]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 400), (400, 3), (300, 200)])
+def test_blank_paper_and_noise_get_no_verdict(read, size):
+    rng = np.random.default_rng(0)
+    for spread in (0, 10):
+        grain = rng.normal(180, spread, size).astype(np.uint8)
+        assert read(Image.fromarray(grain))["lines"] == []
+    for share in (0.02, 0.5):
+        assert read(Image.fromarray(rng.random(size) > share))["true"] is None
+
+
+def test_the_example_and_its_trace(command):
+    status, text = command(EXAMPLE, "--json", "--trace", "marked.png")
+    assert (status, verdicts(json.loads(text))) == (0, ON_THE_EXAMPLE)
+    colours = {
+        "#{:02x}{:02x}{:02x}".format(*rgb) for _, rgb in Image.open("marked.png").getcolors(10**6)
+    }
+    assert [MARKS[true][1] in colours for true in (True, False, None)] == [True, True, False]
+
+
+def test_a_sideways_photograph_is_read_upright(command):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    typeset(SUM).transpose(Image.ROTATE_90).save("sum.jpg", exif=exif)
+    assert command("sum.jpg")[1].endswith(f"{SUM} is true\n")
+
+
+def test_many_images_go_to_a_table_and_a_folder_of_traces(command):
+    Path("class 3").mkdir()
+    typeset("2+2=5\n-3+5=2").save("class 3/é.png")
+    typeset("").save("class 3/blank.jpg")
+    Path("class 3/notes.txt").write_text("not a picture")
+    typeset(SUM).save("IMG_1.PNG")
+    words = (
+        "class 3",
+        "IMG_1.PNG",
+        "--output",
+        "marks.csv",
+        "--trace",
+        "marked",
+        "MODEL.DEVICE",
+        "cpu",
+    )
+    assert command(*words) == (0, "2 right, 1 wrong, 1 unsure: marks.csv\n")
+    with Path("marks.csv").open(encoding="utf-8-sig", newline="") as table:
+        rows = list(csv.DictReader(table))
+    assert [(Path(row["image"]).stem, row["verdict"]) for row in rows] == [
+        ("blank", "unsure"),
+        ("é", "wrong"),
+        ("é", "right"),
+        ("IMG_1", "right"),
+    ]
+    assert rows[2]["equation"].endswith("-3+5=2") and rows[2]["equation"][0] != "-"  # no formula
+    assert len(list(Path("marked").iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("blank.png", "shows no writing"),
+        ("sum.png missing.png --output marks.csv", "missing.png"),
+        ("empty", "holds no images"),
+        ("sum.png --trace sum.png", "would overwrite"),
+        ("sum.png blank.png --trace marked.png", "folder"),
+        ("sum.png --output blank.png", ".csv"),
+        ("sum.png SEED 1", "not SEED"),
+        ("sum.png --run nowhere", "does not exist"),
+    ],
+)
+def test_a_mistake_is_named_and_writes_nothing(command, words, message):
+    typeset(SUM).save("sum.png")
+    typeset("").save("blank.png")
+    Path("empty").mkdir()
+    before = {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
+    status, error = command(*words.split())
+    assert status == 2 and message in error
+    assert {path: path.stat().st_mtime_ns for path in Path().rglob("*")} == before
+
+
+def test_reading_imports_nothing_slow():
+    slow = "detectron2", "matplotlib", "numba", "scipy.stats", "torchvision", "transformers"
+    script = f"import sys, vsa.cli; vsa.cli.main(['read', '{EXAMPLE}']); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "vsa_reading.reader" in modules and not set(slow) & set(modules)
+
+
+def test_the_shipped_reader_is_that_of_its_config():
+    stored, cfg = torch.load(SHIPPED)["config"], get_cfg("reading/reader.yaml").to_dict()
+    for node, name in (("READING", "DILATIONS"), ("DATASETS", "TRAIN")):
+        assert stored[node][name] == cfg[node][name]
+    assert SHIPPED.stat().st_size < 5_000_000
+
+
+@pytest.mark.skipif("VSA_TEST_DATA" not in os.environ, reason="VSA_TEST_DATA is not set")
+def test_real_handwriting(read):
+    folder = Path(os.environ["VSA_TEST_DATA"], "crohme-lines")
+    if not folder.is_dir():
+        pytest.skip("VSA_TEST_DATA has no crohme-lines")
+    rows = list(csv.DictReader((folder / "lines.csv").read_text("utf-8").splitlines()))[::2]
+    pictures = (Image.fromarray(read_image(folder / row["image"])) for row in rows)
+    right = [read(p)["equation"] == row["text"] for p, row in zip(pictures, rows, strict=True)]
+    assert np.mean(right) >= 0.75

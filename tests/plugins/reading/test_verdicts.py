@@ -1,0 +1,93 @@
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from vsa_reading.arithmetic import holds
+from vsa_reading.verdicts import Line, Symbol, judge
+
+
+def judged(*texts, doubtful=None):
+    box = np.array([0, 0, 9, 9])
+    return judge([Line([Symbol(name, box, 1.0) for name in text], doubtful) for text in texts])
+
+
+@pytest.mark.parametrize(
+    ("truth", "equations"),
+    [
+        (True, "2+3×4=14 (2+3)×4=20 8-3-2=3 8÷4/2=1 63-56=07 5--2=7 -3×-2=6 2(3+4)=14 (2)(3)=6"),
+        (True, "0.1+0.2=0.3 .5×4=2 1+1=2=4÷2 10÷4=2.5=2.50 99999999999999999+2=100000000000000001"),
+        (True, "10÷3=3.33 2/3=0.667 0.67=2÷3 1÷8=0.13 -2÷3=-0.67 1÷3+1=1.3 1÷3=0.333=0.33"),
+        (False, "2+3×4=20 1+1=2=3 3+4=7+1=8 99999999999999999+2=100000000000000000"),
+        (False, "2÷3=0.66 10÷3=3.30 7÷2=4 10÷3=3 1.26+1=2.3 0.33=0.333 1÷3=0.3+0.03"),
+        (None, "3+4 3+4= =7 3+=7 (3+4=7 3)=3 1.2.3=1 3+4=7. 3××4=12 2==2 (2)3=6 a=2 1÷0"),
+    ],
+)
+def test_hand_worked_equations(truth, equations):
+    for equation in equations.split():
+        assert judged(equation)["true"] is truth, equation
+
+
+def test_a_random_tree_equals_its_value_and_nothing_near_it():
+    rng = random.Random(0)
+
+    def tree(depth):
+        if not depth:
+            return str(number := rng.randint(1, 99)), Fraction(number)
+        (left, a), (right, b) = tree(depth - 1), tree(rng.randrange(depth))
+        sign, value = rng.choice([("+", a + b), ("-", a - b), ("×", a * b), ("÷", b and a / b)])
+        return (f"({left}{sign}{right})", value) if b else (left, a)
+
+    for _ in range(100):
+        text, value = tree(4)
+        assert holds(f"{text}={value}")
+        assert not holds(f"{text}={value + Fraction(1, 10**20)}")
+
+
+def test_long_numbers_and_deep_brackets():
+    assert holds(f"{'9' * 5000}+1=1{'0' * 5000}")
+    assert holds(f"{'(' * 2000}1{')' * 2000}=1")
+
+
+@pytest.mark.parametrize("equation", ["5÷0=0", "1/(2-2)=1/0"])
+def test_division_by_zero_is_wrong_and_says_why(equation):
+    (line,) = judged(equation)["lines"]
+    assert (line["true"], line["reason"]) == (False, "it divides by zero")
+
+
+@pytest.mark.parametrize(
+    ("equation", "word"),
+    [
+        ("1.000+200=1.200", "thousands"),
+        ("3.4=12", "times"),
+        ("2.3+4=7", "number"),
+        ("1/2÷1/4=2", "fraction"),
+    ],
+)
+def test_another_habit_of_writing_is_not_called_wrong(equation, word):
+    (line,) = judged(equation)["lines"]
+    assert line["true"] is None
+    assert word in line["reason"]
+
+
+def test_a_doubt_keeps_the_reading_and_names_the_symbol():
+    reading = judged("3+4=7", doubtful=2)
+    assert (reading["equation"], reading["true"]) == ("3+4=7", None)
+    assert reading["lines"][0]["reason"] == 'symbol 3, read as "4", is doubtful'
+
+
+@pytest.mark.parametrize(
+    ("lines", "truth"),
+    [
+        (["8=2-3a", "a=-2"], True),
+        (["-a+0a=4", "a=-4"], True),
+        (["8=2-3a", "a=2"], False),
+        (["8=2-3a"], None),
+        (["1+1=2", "1+1=3"], False),
+        (["1+1=2", "5-?=3"], None),
+        ([], None),
+    ],
+)
+def test_several_lines(lines, truth):
+    assert judged(*lines)["true"] is truth
