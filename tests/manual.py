@@ -33,6 +33,8 @@ def code_blocks(page):
 
 def commands(text):
     lines = text.replace("\\\n", " ").replace(" && ", "\n").splitlines()
+    if text.startswith("$ "):  # a transcript, whose other lines are output
+        lines = [line for line in lines if line.startswith("$ ")]
     return [words for line in lines if (words := shlex.split(line.removeprefix("$ "), True))]
 
 

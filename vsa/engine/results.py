@@ -37,7 +37,8 @@ def changed_datasets(before: Mapping[str, str], now: Mapping[str, str]) -> str:
 
 def refuse_changed_data(cfg: CfgNode, folder: Path, names: Iterable[str]) -> None:
     """Keeps a finished run from standing for data that it never saw. Data that is gone passes."""
-    path, now = folder / "results.json", {}
+    path = folder / "results.json"
+    now: dict[str, str] = {}
     before = read_results(path).get("data_keys", {}) if path.exists() else {}
     for name in before.keys() & set(names):
         with suppress(UserError):
