@@ -114,7 +114,7 @@ def time_features(cards: str, folder: Path) -> None:
     cfg = vsa.get_cfg(None, ["LABELS.FILE", cards, "LABELS.ATTRIBUTES", "color,shape"])
     backbone, device = Backbone.from_config(cfg), torch.device("cpu")
     preparer, network = CachedFeatures(backbone, device), backbone.load()
-    crops = torch.zeros(BATCH, 3, backbone.size, backbone.size)
+    crops = torch.randn(BATCH, 3, backbone.size, backbone.size)
     preparer.encode(crops.numpy())  # loads its network
     started = time.process_time()
     dataset = build_dataset(cfg, "labels_val")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -21,6 +22,11 @@ class Memory(NamedTuple):
     values: Tensor  # (B, L, H)
     keys: Tensor  # (B, L, H)
     padding: Tensor  # (B, 1, L)
+
+
+def _without_fp16(like: Tensor) -> AbstractContextManager[Any]:
+    """Under any autocast, cuDNN runs a GRU in fp16, which can overflow where bf16 would not."""
+    return torch.autocast("cuda", enabled=False) if like.is_cuda else nullcontext()
 
 
 class Seq2Seq(nn.Module):
@@ -72,16 +78,16 @@ class Seq2Seq(nn.Module):
         positions = torch.arange(words.shape[1], device=words.device).clamp(max=_POSITIONS - 1)
         places = self.position_embedding(positions).expand(len(words), -1, -1)
         inputs = self.dropout(torch.cat([self.word_embedding(words), places], -1))
-        packed, last = self.encoder(
-            pack_padded_sequence(
-                inputs, torch.from_numpy(lengths), batch_first=True, enforce_sorted=False
-            )
-        )
+        counts = torch.from_numpy(lengths)
+        packed = pack_padded_sequence(inputs, counts, batch_first=True, enforce_sorted=False)
+        with _without_fp16(words):
+            packed, last = self.encoder(packed)
         values, _ = pad_packed_sequence(packed, batch_first=True)
         memory = Memory(values, self.key(values), (words == PADDING)[:, None])
         return memory, torch.cat(last.unbind(), -1)[None]
 
     def _decode(self, previous: Tensor, memory: Memory, state: Tensor) -> tuple[Tensor, Tensor]:
-        queries, state = self.decoder(self.action_embedding(previous), state)
+        with _without_fp16(previous):
+            queries, state = self.decoder(self.action_embedding(previous), state)
         attention = (queries @ memory.keys.mT).masked_fill(memory.padding, -torch.inf).softmax(-1)
         return self.output(torch.cat([queries, attention @ memory.values], -1)), state
