@@ -11,6 +11,8 @@ import vsa
 from support import assert_same_weights
 from vsa import engine
 from vsa.cli import main
+from vsa.concepts.objects import ObjectStore
+from vsa.data import Ragged
 
 STORED = Path(__file__).with_name("format_1")
 LOSSES = json.loads((STORED / "losses.json").read_text())
@@ -80,7 +82,10 @@ def test_a_study_finds_its_runs_done_and_gives_the_same_summary(tmp_path, monkey
 
 
 @pytest.mark.parametrize("name", LOSSES)
-def test_training_gives_the_stored_losses_at_every_step(name, tmp_path):
+def test_training_gives_the_stored_losses_at_every_step(name, tmp_path, monkeypatch):
+    """On the crops that release 0.1 cut, since Pillow's rounding changes between its versions."""
+    crops = Ragged(STORED / "crops/inputs")
+    monkeypatch.setattr(ObjectStore, "inputs", lambda self, image: crops[image])
     stored = LOSSES[name]
     overrides = [part for pair in stored["overrides"].items() for part in pair]
     engine.train(vsa.get_cfg(stored["config"], [*overrides, "OUTPUT_DIR", tmp_path]))

@@ -10,6 +10,8 @@ from vsa import testing
 from vsa.plugins import load_plugins
 
 BUILT_IN = load_plugins().registries
+# They read a label table in `prepare`, which the checks lack. See tests/plugins/robust.
+NEED_GROUPS = {"adjusted_answer", "crm", "group_dro"}
 FROM_FILES = {"clevr", "cogent", "files"}
 
 
@@ -17,7 +19,7 @@ def family(name):
     return name.split("_")[0]
 
 
-@pytest.mark.parametrize("name", BUILT_IN.scorers.owners)
+@pytest.mark.parametrize("name", [n for n in BUILT_IN.scorers.owners if n not in NEED_GROUPS])
 def test_scorer(name):
     testing.check_scorer(
         name, vsa.get_cfg("quickstart.yaml", ["QUASI_CENTER.MIN_SAMPLES", 1]), WORDS
@@ -29,7 +31,7 @@ def test_executor(name):
     testing.check_executor(name)
 
 
-@pytest.mark.parametrize("name", BUILT_IN.losses.owners)
+@pytest.mark.parametrize("name", [n for n in BUILT_IN.losses.owners if n not in NEED_GROUPS])
 def test_loss(name):
     testing.check_loss(name, words=WORDS)
 

@@ -16,7 +16,7 @@ from vsa.config.loading import store_cfg
 from vsa.distributed import is_main_process
 from vsa.engine.processes import on_main
 from vsa.errors import UserError
-from vsa.files import atomic_write, read_text, writing
+from vsa.files import atomic_write, is_users_own, read_text, writing
 from vsa.logs import log_to_file
 from vsa.modeling import Model
 from vsa.modeling.weights import FINAL_NAME, checkpoint_path, read_checkpoint, write_checkpoint
@@ -45,7 +45,9 @@ class RunFolder:
 
     def refuse_users_files(self) -> None:
         """In a folder that holds no run, a file with one of our names is the user's own."""
-        if not (self.checkpoints() or self._config_is_ours()):
+        results = self.path / "results.json"
+        has_results = results.exists() and not is_users_own(results, '"format_version"')
+        if not (self.checkpoints() or has_results or self._config_is_ours()):
             for name in (name for name in WRITTEN if (self.path / name).exists()):
                 raise UserError(
                     f"{self.path / name} was not written by a run, and a run would replace it. "

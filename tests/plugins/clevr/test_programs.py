@@ -51,7 +51,7 @@ def test_the_generators_spelling_gives_the_same_program():
 @pytest.mark.parametrize(
     ("position", "replacement", "message"),
     [
-        (2, step("uniqe", 1), "unknown: 'uniqe'"),
+        (2, step("uniqe", 1), "operation 'uniqe'"),
         (2, step("unique", 5), "not an earlier step"),
         (2, step("unique", 0, 1), "takes 1 inputs, not 2"),
         (1, step("filter_color", 0), "takes one concept"),
