@@ -1,16 +1,15 @@
 """A user's function, with its answers kept so that a slow model can be stopped and continued."""
 
 import json
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
 from vsa.data import digest
-from vsa.errors import UserError, suggest
+from vsa.errors import UserError
 from vsa.files import local_path, read_text
+from vsa.plugins import import_function
 
 FILE_NAME = "audit-answers.jsonl"
 
@@ -49,7 +48,7 @@ class Answers:
         if (name := digest([self._identity, key])) in self._earlier:
             self.reused += 1
             return self._earlier[name]
-        self._function = self._function or self._load()
+        self._function = self._function or import_function(self._file, self._attribute)
         given = arguments()
         try:
             answer = read(self._function(*given))
@@ -75,21 +74,3 @@ class Answers:
             f"{self.reused:,} answers are those of an earlier audit into the same folder. If the "
             f"model's weights have changed since, delete {FILE_NAME} there and audit again."
         ]
-
-    def _load(self) -> Callable[..., Any]:
-        spec = spec_from_file_location(f"audited_{self._identity}", self._file)
-        assert spec and spec.loader
-        module = sys.modules[spec.name] = module_from_spec(spec)
-        sys.path.insert(0, str(self._file.resolve().parent))  # as when Python runs a script
-        try:
-            spec.loader.exec_module(module)
-        except Exception as error:
-            raise UserError(
-                f"{self._file} does not import: {type(error).__name__}: {error}."
-            ) from error
-        if not callable(function := getattr(module, self._attribute, None)):
-            known = [name for name, value in vars(module).items() if callable(value)]
-            raise UserError(
-                f"{self._file} has no function {self._attribute}. {suggest(self._attribute, known)}"
-            )
-        return function

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import runpy
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,6 +15,7 @@ from vsa import UserError
 from vsa.config import CfgNode
 from vsa.files import local_path
 from vsa.modeling import pick_device
+from vsa.plugins import import_function
 from vsa_reading.loading import load_reader
 from vsa_reading.shipped import SHIPPED
 
@@ -44,7 +43,7 @@ def find_subject(model: str | None, run: str | None, prompt: str, cfg: CfgNode) 
     if not file.endswith(".py"):
         raise UserError(f"--model must be FILE.py:FUNCTION or {HUB}NAME, not {model}.")
     path = local_path(file)
-    return Subject(model, f"{_checksum(path)}:{name}", partial(_function, path, name))
+    return Subject(model, f"{_checksum(path)}:{name}", partial(import_function, path, name))
 
 
 def _checksum(path: Path) -> str:
@@ -57,17 +56,6 @@ def _checksum(path: Path) -> str:
 def _own_reader(weights: Path, cfg: CfgNode) -> Transcribe:
     read = load_reader(weights, cfg)
     return lambda picture: ", ".join(line.text for line in read(np.array(picture)))
-
-
-def _function(path: Path, name: str) -> Transcribe:
-    sys.path.insert(0, str(path.resolve().parent))  # as for a script, which imports its neighbours
-    try:
-        function = runpy.run_path(str(path)).get(name)
-    except Exception as error:
-        raise UserError(f"{path} does not import: {type(error).__name__}: {error}.") from error
-    if not callable(function):
-        raise UserError(f"{path} has no function {name}.")
-    return function
 
 
 def _hub_model(name: str, prompt: str, cfg: CfgNode) -> Transcribe:
