@@ -1,5 +1,6 @@
 """The learner's audit, on judgements written by hand."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from support import WORDS, plane_space, tiny_cfg
 from vsa import engine
 from vsa.cli.results import print_results
+from vsa.concepts import ConceptLearner
 from vsa.concepts.audit import Judged, audit_learner
 from vsa.data import Labels, build_dataset
 
@@ -25,6 +27,7 @@ def audit(truths, guesses, boxes=BOXES):
         combinations=torch.tensor(counts + counts.T),
         combinations_are_exact=False,
     )
+    learner.training_dependence = partial(ConceptLearner.training_dependence, learner)
     labels = Labels({"color": ["red"], "shape": ["cube", "cone"]}, [truths, [RED_CUBE]])
     dataset = SimpleNamespace(name="test", labels=lambda: labels, boxes=lambda image: BOXES)
     codes = np.array([[WORDS.concepts.index(w) for w in guess.values()] for guess in guesses])

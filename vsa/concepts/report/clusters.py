@@ -64,7 +64,9 @@ def _sample_objects(run: Run) -> tuple[np.ndarray, np.ndarray]:
     """(M, K, D) embeddings, and (M, K) the concept judged for each superordinate."""
     embeddings, judged = [], []
     for name in run.test_sets:
-        if samples := range(len(run.feed(name)))[: max(IMAGES // len(run.test_sets), 1)]:
+        size, wanted = len(run.feed(name)), max(IMAGES // len(run.test_sets), 1)
+        # Spread over the set, since a table is often sorted by its labels.
+        if samples := range(0, size, max(size // wanted, 1))[:wanted]:
             batch, step = run.predict(name, samples)
             embeddings.append(batch.objects.unpad(step.scores.embeddings))
             judged.append(batch.objects.unpad(step.tables.query.argmax(-1)))
