@@ -63,6 +63,18 @@ class ResnetRoi(Encoder):
 
     def initialize(self) -> None:
         self.resnet.load_state_dict(self.backbone.build(load=True).state_dict())
+        # Features are normalised, so these gains hardly change them, but make each step gentler.
+        # From PyTorch's small weights, Adam's first steps push thousands of positive inputs the
+        # same way, and that one direction drowns what tells objects apart.
+        gains = {
+            self.object_fuse: 10,
+            self.pair_fuse_region: 10,
+            self.object_output: 100,
+            self.pair_output: 100,
+        }
+        with torch.no_grad():
+            for layer, gain in gains.items():
+                layer.weight *= gain
 
     def forward(self, objects: ObjectBatch) -> Features:
         boxes = training_boxes(objects, self.jitter) if self.training else objects.boxes

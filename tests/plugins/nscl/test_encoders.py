@@ -75,6 +75,25 @@ def test_a_backbone_without_maps_to_pool_is_refused_by_name(encoder, name):
         registries(cfg).encoders.get(encoder).check_config(cfg)
 
 
+def test_one_step_at_the_papers_rate_does_not_wipe_out_the_features():
+    cfg = vsa.get_cfg(None, SMALL_BACKBONE)
+    torch.manual_seed(0)
+    encoder = registries(cfg).encoders.get("resnet_roi").from_config(cfg).eval()
+    encoder.initialize()
+    encoder.resnet.requires_grad_(False)
+    image = np.random.default_rng(0).integers(256, size=(40, 60, 3), dtype=np.uint8)
+    boxes = np.array([[0, 0, 20, 20], [30, 10, 60, 40]], np.float32)
+
+    def features():
+        found = encode(encoder, [image], [boxes])
+        return torch.cat([found.objects[0], found.pairs[0, 0, 1:]])
+
+    before = features()
+    (before @ torch.randn(before.shape[1])).sum().backward()
+    torch.optim.AdamW(encoder.parameters(), lr=0.001).step()
+    assert (features() * before).sum(1).min() > 0.8  # cosines
+
+
 def test_a_crop_is_the_jittered_box_with_its_margin():
     encoder = CropCnn(size=12, widths=[4], jitter=0.1)
     ramp = np.broadcast_to(np.arange(240, dtype=np.uint8)[None, :, None], (240, 240, 3))
