@@ -5,6 +5,7 @@ RUNS_DIR: output/studies/runs
 CONFIG: labels/erm.yaml
 OVERRIDES:
   LABELS.ATTRIBUTES: [number, color, shading, shape]
+  PRETRAINED.WEIGHTS: resnet18.a1_in1k
 SEEDS: [0, 1, 2]
 METRICS: [accuracy, audit.by_attribute]
 VARIANTS:

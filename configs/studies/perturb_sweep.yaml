@@ -1,11 +1,12 @@
 TITLE: Ever stronger shifts of colour (paper 1, Table 3)
 OUTPUT_DIR: output/studies/perturb_sweep
 RUNS_DIR: output/studies/runs
-CONFIG: ../uniform.yaml
+CONFIG: ../cogent/frozen.yaml
 OVERRIDES:
-  MODEL.LOSSES: [answer, hierarchy]
-SEEDS: [0]
-TEST_SETS: [rendered_perturb, rendered_perturb_x2, rendered_perturb_x4, rendered_perturb_x6]
+  DATASETS.TRAIN: [rendered_train]
+  DATASETS.VAL: [rendered_dev]
+SEEDS: [0, 1, 2]
+TEST_SETS: [rendered_perturb, rendered_perturb_x2, rendered_perturb_x4, rendered_perturb_x8, rendered_perturb_x16]
 METRICS: [accuracy, audit.by_attribute]
 VARIANTS:
   nscl:

@@ -34,7 +34,7 @@ RENDERED = {
         f"rendered_perturb_x{shift}": Rendered(
             "test", "uniform", "clevr_val", color_shift=shift, scenes_of="rendered_perturb"
         )
-        for shift in (2, 4, 6)
+        for shift in (2, 4, 8, 16)
     },
     "rendered_trainA": Rendered("train", "A", "cogent_trainA"),
     "rendered_devA": Rendered("dev", "A", "cogent_valA"),
