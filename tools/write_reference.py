@@ -23,14 +23,26 @@ default, and a list may be written `a,b` or `[a, b]`. A file inherits from those
 under `_BASE_`. A config name that is not a file is looked up among the packaged
 [configs](../configs)."""
 CLI_INTRODUCTION = """\
-A mistake in a config, file or question prints one message and exits with status 2. `KEY VALUE`
-pairs are those of the [config reference](config-reference.md)."""
+Each command is shown with its required arguments. `KEY VALUE` sets a
+[config key](config-reference.md). A mistake exits with status 2."""
+# The config's nodes under each heading. "" stands for the keys that are in no node.
+TOPICS = {
+    "General": ("", "MODEL"),
+    "Training": ("CURRICULUM", "INPUT", "DATALOADER", "SOLVER", "TEST"),
+    "Data": ("DATASETS", "CLEVR", "FILES", "LABELS"),
+    "Detectors and parsers": ("DETECTRON2", "LANGUAGE", "SEQ2SEQ"),
+    "Concept learner": ("NSCL", "QUASI_CENTER", "SHORTCUT", "RECOLOR"),
+    "Photographs": ("PRETRAINED", "ROBUST", "BASELINES"),
+    "Arithmetic": ("MNIST", "CORRECTNESS", "READING"),
+}
+# In place of a help text that lists what another page explains.
+LINKED = {("generate", "NAME"): "a [rendered dataset](datasets.md#rendered-datasets)"}
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in escaped)
+    escaped = ([cell.replace("|", r"\|") for cell in line] for line in [header, *rows])
+    first, *rest = (f"| {' | '.join(cells)} |" for cells in escaped)
+    return "\n".join([first, "|---" * len(header) + "|", *rest])
 
 
 def page(title: str, *parts: str) -> str:
@@ -80,10 +92,15 @@ def spell(value: Any) -> str:
 
 
 def config_reference() -> str:
-    sections: dict[str, list[list[str]]] = {}
+    topics = {node: topic for topic, nodes in TOPICS.items() for node in nodes}
+    sections: dict[str, list[list[str]]] = {topic: [] for topic in TOPICS}
+    explained: dict[tuple[str, str, str], str] = {}
     for key, default, comment in documented_keys():
-        section = key.partition(".")[0] if "." in key else "Top level"
-        sections.setdefault(section, []).append([f"`{key}`", f"`{spell(default)}`", comment])
+        node = key.partition(".")[0] if "." in key else ""
+        # Keys made in a loop, such as those of each split, are explained once.
+        first = explained.setdefault((key.rpartition(".")[2], spell(default), comment), key)
+        row = [f"`{key}`", f"`{spell(default)}`", comment if first == key else f"As `{first}`."]
+        sections.setdefault(topics.get(node, node), []).append(row)
     parts = [
         f"## {name}\n\n{table(['Key', 'Default', 'Meaning'], rows)}"
         for name, rows in sections.items()
@@ -100,20 +117,21 @@ def synopsis(action: argparse.Action) -> str:
 
 
 def command_section(name: str, summary: str, parser: argparse.ArgumentParser) -> str:
-    usage, rows = [f"vsa {name}"], []
+    usage, items = [f"vsa {name}"], []
     for action in parser._actions:
         if isinstance(action, argparse._HelpAction):
             continue
         if not action.help:
             raise SystemExit(f"vsa {name}: {synopsis(action)} needs a help text.")
         optional = not action.required if action.option_strings else action.nargs in ("*", "?")
-        usage.append(f"[{synopsis(action)}]" if optional else synopsis(action))
-        meaning = action.help % vars(action)
+        if not optional:
+            usage.append(synopsis(action))
+        meaning = LINKED.get((name, synopsis(action))) or action.help % vars(action)
         if action.default and "%(default)" not in action.help:
             meaning += f" (default: `{action.default}`)"
-        rows.append([f"`{synopsis(action)}`", meaning])
-    parts = [f"## vsa {name}", f"{summary[0].upper()}{summary[1:]}.", f"`{' '.join(usage)}`"]
-    return "\n\n".join([*parts, *([table(["Argument", "Meaning"], rows)] if rows else [])])
+        items.append(f"- `{synopsis(action)}`: {meaning}")
+    opening = f"`{' '.join(usage)}`: {summary}."
+    return "\n\n".join([f"## vsa {name}", opening, "\n".join(items)]).rstrip()
 
 
 def cli_reference() -> str:
