@@ -61,6 +61,12 @@ class Benchmarks:
     def executor_papers_features(self) -> Figures:
         return self._executor(512, PAPERS_MODEL)
 
+    def executor_one_question_32(self) -> Figures:
+        return self._executor(32, PAPERS_MODEL, per_image=1)
+
+    def executor_one_question_512(self) -> Figures:
+        return self._executor(512, PAPERS_MODEL, per_image=1)
+
     def train_step(self, precision: str = "off") -> Figures:
         learner = self._learner(PAPERS_MODEL, "SOLVER.AMP", precision)
         trainer = Trainer(learner, [Stage("benchmark", 1, learner.feed(self._dataset(), True))])
@@ -156,10 +162,12 @@ class Benchmarks:
             baseline_rate=python("-c", ""),
         )
 
-    def _executor(self, questions: int, config: str = "quickstart.yaml") -> Figures:
+    def _executor(
+        self, questions: int, config: str = "quickstart.yaml", per_image: int = QUESTIONS_PER_IMAGE
+    ) -> Figures:
         """Forward and backward, from the encoder's output through the scorers to the loss."""
         learner = self._learner(config, "MODEL.LOSSES", "answer")
-        batches = list(islice(self._batches(learner, questions), 8))
+        batches = list(islice(self._batches(learner, questions, per_image), 8))
         features = [_random_features(learner, batch) for batch in batches]
 
         def step(learner: ConceptLearner, batch: QuestionBatch, features: Features) -> None:

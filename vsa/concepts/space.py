@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
+from vsa.concepts.rows import map_rows
 from vsa.concepts.vectors import cosines, unit
 from vsa.config import CfgNode
 from vsa.structures import IMPOSSIBLE, Features, Scores, Vocabulary
@@ -52,11 +53,13 @@ class ConceptSpace(nn.Module):
 
     def embed(self, features: Features, valid: Tensor) -> Scores:
         """The start of a chain: f_k(v) for every object, and no opinion yet on any concept."""
-        mapped = self.mappings(features.objects.float()).unflatten(-1, (-1, self.dim))
-        pairs = self.pair_mapping(features.pairs.float())
+        mapped = map_rows(self.mappings, features.objects.float(), valid)
+        pairs = map_rows(
+            self.pair_mapping, features.pairs.float(), valid[..., None] & valid[:, None]
+        )
         return Scores(
             valid=valid,
-            embeddings=unit(mapped),
+            embeddings=unit(mapped.unflatten(-1, (-1, self.dim))),
             pair_embeddings=pairs,
             concepts=mapped.new_zeros(*valid.shape, len(self.vocabulary.concepts)),
             relations=pairs.new_zeros(*pairs.shape[:-1], len(self.vocabulary.relations)),
