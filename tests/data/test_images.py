@@ -6,7 +6,6 @@ from PIL import ExifTags, Image, PngImagePlugin
 
 from vsa import UserError
 from vsa.data import check_images, read_image
-from vsa.data.images import upright_rgb
 
 # Four flat blocks, which JPEG keeps well, in a picture that differs from each of its turns.
 BLOCKS = np.uint8([[[200, 30, 30], [30, 160, 30]], [[30, 30, 200], [240, 240, 240]]])
@@ -17,7 +16,7 @@ GREY = PIXELS[..., 0]
 def assert_reads_as(path, expected):
     assert check_images([path]) == [expected.shape[1::-1]]
     with Image.open(path) as opened:
-        for pixels in (read_image(path), upright_rgb(opened)):
+        for pixels in (read_image(path), read_image(opened)):
             np.testing.assert_allclose(pixels, expected.astype(int), atol=3)
 
 
@@ -68,6 +67,6 @@ def test_an_opened_image_is_refused_as_a_file_is(tmp_path):
     Image.fromarray(PIXELS).save(path := tmp_path / "a.png")
     path.write_bytes(path.read_bytes()[:60])
     with Image.open(path) as cut, pytest.raises(UserError, match="truncated"):
-        upright_rgb(cut)
+        read_image(cut)
     with pytest.raises(UserError, match="pixels; the limit"):
-        upright_rgb(Image.new("1", (9000, 9000)))
+        read_image(Image.new("1", (9000, 9000)))

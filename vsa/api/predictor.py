@@ -18,7 +18,7 @@ from vsa.concepts import ConceptLearner
 from vsa.concepts.description import Description, describe_image, score_image
 from vsa.concepts.trace import Trace, trace_program
 from vsa.config import get_cfg
-from vsa.data.images import upright_rgb
+from vsa.data import read_image
 from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
@@ -100,9 +100,9 @@ class Predictor:
 def as_pixels(image: AnyImage) -> np.ndarray:
     """(H, W, 3) uint8 RGB."""
     if isinstance(image, str | Path):
-        return upright_rgb(local_path(image))
+        return read_image(local_path(image))
     if isinstance(image, Image.Image):
-        return upright_rgb(image)
+        return read_image(image)
     pixels = np.asarray(image)
     if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
         raise UserError(

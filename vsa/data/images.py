@@ -32,13 +32,8 @@ TURNS = {  # by EXIF's orientation
 
 
 def read_image(path: str | Path | Image.Image) -> np.ndarray:
-    """An image file as `upright_rgb` gives it."""
-    return upright_rgb(path)
-
-
-def upright_rgb(source: str | Path | Image.Image) -> np.ndarray:
     """(H, W, 3) uint8 RGB, upright, with transparent parts shown on white."""
-    with _open(source) as opened:
+    with _open(path) as opened:
         image = _upright(opened)
         if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
             image = Image.fromarray(_eight_bits(np.asarray(image)))
