@@ -145,6 +145,14 @@ class QuestionFeed(Feed):
         feed._index_questions()
         return feed
 
+    def trainable(self, questions_per_image: int) -> QuestionFeed:
+        """The feed of the questions that have an answer, about an image that has objects."""
+        has_objects = self.objects.counts[self.table.images] > 0
+        feed = self.only((self.table.answers >= 0) & has_objects, questions_per_image)
+        if not len(feed):
+            raise UserError("DATASETS.TRAIN has no question with a program, an answer and objects.")
+        return feed
+
     def _index_questions(self) -> None:
         usable = np.flatnonzero(self.usable)
         self._questions = usable[np.argsort(self.table.images[usable], kind="stable")]

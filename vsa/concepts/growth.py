@@ -76,10 +76,7 @@ class NewWords:
     def lesson(self, learner: Learner, feed: QuestionFeed) -> Stage:
         """Half of its images show a new concept, however many others there are."""
         cfg, space, table = learner.cfg, learner.space, feed.table
-        trainable = (table.answers >= 0) & (feed.objects.counts[table.images] > 0)
-        feed = feed.only(trainable, cfg.DATALOADER.QUESTIONS_PER_IMAGE)
-        if not len(feed):
-            raise UserError("DATASETS.TRAIN has no question with a program, an answer and objects.")
+        feed = feed.trainable(cfg.DATALOADER.QUESTIONS_PER_IMAGE)
         images, attributes, concepts = feed.answered_queries()
         known = len(self.teacher.vocabulary.concepts)
         for concept in range(known, len(space.vocabulary.concepts)):

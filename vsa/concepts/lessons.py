@@ -18,12 +18,9 @@ logger = logging.getLogger(__name__)
 
 def plan_lessons(cfg: CfgNode, feed: QuestionFeed, space: ConceptSpace) -> list[Stage]:
     limits, table = cfg.CURRICULUM.LESSON1, feed.table
-    objects = feed.objects.counts[table.images]
-    trainable = (table.answers >= 0) & (objects > 0)
-    easy = trainable & (objects <= limits.MAX_OBJECTS) & (table.depths <= limits.MAX_DEPTH)
-    first, second = (feed.only(m, cfg.DATALOADER.QUESTIONS_PER_IMAGE) for m in (easy, trainable))
-    if not len(second):
-        raise UserError("DATASETS.TRAIN has no question with a program, an answer and objects.")
+    second = feed.trainable(cfg.DATALOADER.QUESTIONS_PER_IMAGE)
+    is_small = feed.objects.counts[table.images] <= limits.MAX_OBJECTS
+    first = second.only(is_small & (table.depths <= limits.MAX_DEPTH), second.questions_per_image)
     if not limits.FRACTION:
         read_hierarchy(space, second)
         return [Stage("lesson 2", cfg.SOLVER.MAX_ITER, second)]
