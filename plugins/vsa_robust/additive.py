@@ -145,6 +145,9 @@ class AdditiveScorer(Readout):
             if accuracy(self.keys.BOOST * step / BOOST_STEPS) >= least:
                 break
 
+    def treats(self, first: str, second: str) -> bool:
+        return first in self.choices and second in self.choices[first]["tied_to"]
+
     def summary(self, space: ConceptSpace) -> dict[str, Any]:
         return {"remedy": {"attributes": self.choices, "boost": round(float(self.boost), 4)}}
 

@@ -31,7 +31,11 @@ def audit_learner(
     """The keys `audit` and `warnings` of a dataset's results and, with labels, its groups."""
     hierarchy = learner.space.hierarchy()
     audit: dict[str, Any] = {"dependence": learner.training_dependence(hierarchy)}
-    warnings = [describe_bias(pair) for pair in audit["dependence"] if pair["biased"]]
+    warnings = [
+        describe_bias(pair, is_treated=any(s.treats(*pair["attributes"]) for s in learner.chain))
+        for pair in audit["dependence"]
+        if pair["biased"]
+    ]
     if (labels := dataset.labels()) is None:
         return {"audit": audit, "warnings": warnings}
 

@@ -92,6 +92,10 @@ class Scorer(Component):
     def calibrate(self, validate: Callable[[], float]) -> None:
         """Makes choices after training, as `Model.calibrate` does."""
 
+    def treats(self, first: str, second: str) -> bool:
+        """Whether it remedies a tie between these attributes. The bias warning then says so."""
+        return False
+
     def summary(self, space: ConceptSpace) -> dict[str, Any]:
         """Entries for the top level of results.json."""
         return {}

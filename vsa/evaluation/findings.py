@@ -9,9 +9,11 @@ MAX_NAMED = 8
 REMEDY = "labels/robust.yaml"
 
 
-def describe_bias(pair: Mapping[str, Any], data: str = "the training data") -> str:
-    """What a biased entry of `dependence` found, and what to do about it."""
-    return f"{_describe_tie(pair, data)} {_advise(pair)}"
+def describe_bias(
+    pair: Mapping[str, Any], data: str = "the training data", is_treated: bool = False
+) -> str:
+    """What a biased entry of `dependence` found, and what is left to do about it."""
+    return f"{_describe_tie(pair, data)} {_advise(pair, is_treated)}"
 
 
 def _describe_tie(pair: Mapping[str, Any], data: str) -> str:
@@ -29,10 +31,11 @@ def _describe_tie(pair: Mapping[str, Any], data: str) -> str:
     return text
 
 
-def _advise(pair: Mapping[str, Any]) -> str:
+def _advise(pair: Mapping[str, Any], is_treated: bool) -> str:
     collect = spell_some([spell_combination(pair, words) for words in pair["collect"]])
     if pair["connected"]:
-        return f"The config {REMEDY} treats this. The most useful images to add: {collect}."
+        remedy = "This run" if is_treated else f"The config {REMEDY}"
+        return f"{remedy} treats this. The most useful images to add: {collect}."
     return (
         f"The seen combinations are not connected, so no method can separate the two, not even "
         f"{REMEDY}. Collect images of: {collect}."

@@ -70,6 +70,9 @@ def test_the_remedy_finds_the_tie_and_stays_right_where_plain_training_does_not(
     plain = entry(engine.train(label_cfg("erm", swatches, tmp_path / "erm", *BIASED)))
     results = vsa.train(label_cfg("robust", swatches, tmp_path / "robust", *BIASED))
     assert plain["unseen"]["accuracy"] < 90 < entry(results)["unseen"]["accuracy"]
+    [advice], [notice] = plain["warnings"], entry(results)["warnings"]
+    assert "The config labels/robust.yaml treats this." in advice
+    assert notice == advice.replace("The config labels/robust.yaml", "This run")
     given = results["remedy"]["attributes"]
     assert "recolor" in given["pattern"]["ignores"] and "recolor" not in given["color"]["ignores"]
     page = (tmp_path / "robust/report.html").read_text()
