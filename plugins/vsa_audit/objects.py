@@ -1,14 +1,17 @@
 """The labelled objects under audit, from a label table or from registered datasets."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from vsa.data import Labels, LabelTable, QuestionDataset, file_stamp, read_image
+from vsa.data import Labels, LabelTable, QuestionDataset, read_image
 from vsa.errors import UserError, suggest
 from vsa_audit.problems import Problems
 
@@ -108,6 +111,7 @@ class TableObjects(Objects):
             for split in self.split_names
         }
         sought = range(0, len(self.names), len(self.names) // SOUGHT_FILES + 1)
+        self._hash = cache(hash_file)  # once for all the objects of an image
         self.has_images = any(table.file(row).is_file() for row in sought)
 
     def photo(self, row: int, side: int | None = None) -> Photo:
@@ -129,7 +133,7 @@ class TableObjects(Objects):
         return None if self.table.boxes is None else self.table.boxes[rows]
 
     def stamp(self, row: int) -> Any:
-        return file_stamp(self.table.file(row)), np.asarray(self.boxes([row], None)).tolist()
+        return self._hash(self.table.file(row)), np.asarray(self.boxes([row], None)).tolist()
 
     def path(self, row: int) -> str:
         return str(self.table.file(row))
@@ -181,6 +185,11 @@ class DatasetObjects(Objects):
     def stamp(self, row: int) -> Any:
         dataset, image, box = self._places[row]
         return dataset.fingerprint, image, box
+
+
+def hash_file(path: Path) -> str:
+    """Answers may have been paid for, so they must outlast a move or a copy of the images."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def some_of(count: int, limit: int | None) -> np.ndarray:

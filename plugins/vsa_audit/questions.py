@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from vsa.data import QuestionDataset, check_images, file_stamp, read_image
+from vsa.data import QuestionDataset, check_images, read_image
 from vsa.errors import UserError
 from vsa.evaluation import Records, explain_errors, group_figures, measure_dependence, rate
 from vsa.progress import track
 from vsa.sheets import read_table, spelling
 from vsa_audit.answers import Answers, Failure
-from vsa_audit.objects import some_of
+from vsa_audit.objects import hash_file, some_of
 from vsa_audit.predictions import concept_key
 from vsa_audit.problems import Problems
 
@@ -71,11 +71,12 @@ def from_table(path: Path, attributes: Sequence[str], limit: int | None) -> list
             raise UserError(f"{path}, line {line} lacks its image, question or answer.")
     attributes = attributes or ["split" if "split" in sheet.columns else "answer"]
     files = {row: path.parent / names[row].replace("\\", "/") for row in some_of(len(names), limit)}
-    check_images(list(dict.fromkeys(files.values())))
+    check_images(distinct := list(dict.fromkeys(files.values())))
+    hashes = {file: hash_file(file) for file in distinct}
     asked, all_answers = [], frozenset(answers)
     for row, file in files.items():
         group = {name: spelling(sheet.columns[name][row]) or "(empty)" for name in attributes}
-        stamp, pixels = file_stamp(file), partial(read_image, file)
+        stamp, pixels = hashes[file], partial(read_image, file)
         asked.append(
             Asked(names[row], stamp, pixels, texts[row], answers[row], group, {}, all_answers)
         )

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -102,6 +103,26 @@ def test_a_stopped_audit_continues_and_an_edited_model_starts_again(tied, tmp_pa
     assert (status, calls) == (0, whole + 1)
     assert audit(COUNTING) == (0, calls)
     assert audit(COUNTING.replace("circle", "square")) == (0, calls + whole)
+
+
+@pytest.mark.parametrize("kind", ["model", "vqa"])
+def test_answers_outlast_a_move_of_the_images_but_not_a_new_image(kind, drawn, written, tmp_path):
+    rows = drawn(tmp_path / "old", train=4, test=4)[4:]
+    asked = [{"image": row["image"], "question": "What?", "answer": row["shape"]} for row in rows]
+    written(tmp_path / "old/questions.csv", asked)
+    (tmp_path / "f.py").write_text("model = lambda image: {'shape': 'circle'}\nvqa = lambda *_: 1")
+
+    def answers_after_auditing(folder):
+        table = folder / ("labels.csv" if kind == "model" else "questions.csv")
+        function = {kind: f"{tmp_path / 'f.py'}:{kind}"}
+        vsa.audit(table, leaks=False, output=tmp_path / "audit", **function)
+        return len((tmp_path / "audit/audit-answers.jsonl").read_text().strip().splitlines())
+
+    first = answers_after_auditing(tmp_path / "old")
+    moved = (tmp_path / "old").rename(tmp_path / "new")
+    assert answers_after_auditing(moved) == first
+    shutil.copy(moved / "images/Shape_0.png", moved / rows[0]["image"])
+    assert answers_after_auditing(moved) == first + first // 4
 
 
 def test_a_function_in_memory_is_asked_again_after_a_finished_audit(tied, tmp_path):
