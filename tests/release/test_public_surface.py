@@ -4,16 +4,21 @@ After adding something public on purpose, run this file as a script to pin it.
 """
 
 import ast
+import dataclasses
 import inspect
 from importlib import import_module
 from pathlib import Path
 
 from vsa import get_cfg
 from vsa.cli import build_parser
+from vsa.concepts.description import DescribedObject, Description
+from vsa.concepts.trace import Trace, TracedStep
 from vsa.plugins import hookspecs, load_plugins
 from vsa.plugins.discovery import HOOKS
+from vsa.study.design import STUDY_KEYS, TEST_KEYS
 
 PINNED = Path(__file__).with_name("surface.txt")
+CONFIGS = Path(__file__).parents[2] / "configs"
 PACKAGES = [
     "concepts",
     "config",
@@ -27,6 +32,13 @@ PACKAGES = [
 ]
 MODULES = ["cli", "distributed", "errors", "files", "limits", "progress", "sheets"]
 PUBLIC = ["vsa", *(f"vsa.{name}" for name in PACKAGES + MODULES)]
+# What `Predictor` returns. Programs read them, but neither import nor build them.
+RETURNED = {
+    Trace: ["draw", "to_dict"],
+    TracedStep: [],
+    Description: ["draw", "to_dict"],
+    DescribedObject: [],
+}
 
 
 def describe(name, value):
@@ -46,6 +58,13 @@ def surface():
     for module in map(import_module, PUBLIC):
         for name in module.__all__:
             yield from describe(f"{module.__name__}.{name}", getattr(module, name))
+    for kind, methods in RETURNED.items():
+        for name in (*methods, *(field.name for field in dataclasses.fields(kind))):
+            yield from describe(f"returned {kind.__name__}.{name}", getattr(kind, name, None))
+    yield from (
+        f"config {path.relative_to(CONFIGS).as_posix()}" for path in CONFIGS.rglob("*.yaml")
+    )
+    yield from (f"study key {key}" for key in (*STUDY_KEYS, *(f"TESTS.*.{k}" for k in TEST_KEYS)))
     for hook in HOOKS:
         yield from describe(f"hook {hook}", getattr(hookspecs, hook))
     yield from (f"key {key}: {type(value).__name__}" for key, value in get_cfg().flat().items())
