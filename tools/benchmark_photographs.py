@@ -132,7 +132,7 @@ def time_growth(folder: Path, sizes: Sequence[int]) -> None:
     """With tiny images and a tiny random backbone, so that only the cost around it is left."""
     from transformers import BitImageProcessor, Dinov2Config, Dinov2Model
 
-    shape = {"hidden_size": 32, "num_hidden_layers": 4, "num_attention_heads": 2}
+    shape: dict[str, Any] = {"hidden_size": 32, "num_hidden_layers": 4, "num_attention_heads": 2}
     Dinov2Model(Dinov2Config(**shape, image_size=28)).save_pretrained(folder / "backbone")
     BitImageProcessor().save_pretrained(folder / "backbone")
     rng, rows = np.random.default_rng(0), []
