@@ -1,6 +1,8 @@
-"""Names that a module offers without importing them: they are slow to load, or have moved."""
+"""Ways to spend less time on imports."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -14,3 +16,14 @@ def found_on_use(module: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
         return getattr(import_module(homes[name]), name)
 
     return find
+
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """For a short command: the collector would scan the imported objects again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

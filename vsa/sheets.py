@@ -54,12 +54,14 @@ def read_table(path: Path, required: Sequence[Column]) -> Sheet:
     )
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def write_csv(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], encoding: str = "utf-8"
+) -> None:
     """Text that a spreadsheet would run gets a leading apostrophe, which `read_table` drops."""
     text = StringIO()
     csv.writer(text).writerows([*map(_guarded, row)] for row in (header, *rows))
     with atomic_write(path) as stream:
-        stream.write(text.getvalue().encode(errors="replace"))
+        stream.write(text.getvalue().encode(encoding, "replace"))
 
 
 def _guarded(cell: Any) -> Any:

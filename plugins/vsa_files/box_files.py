@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from vsa.data import IMAGE_SUFFIXES
 from vsa.errors import UserError
 from vsa.files import read_json, read_text
 from vsa_files.coco import CocoFile
-from vsa_files.images import IMAGE_SUFFIXES, ImageFolder, files_under
+from vsa_files.images import ImageFolder, files_under
 
 VOC_CORNERS = ("xmin", "ymin", "xmax", "ymax")
 YOLO_NAMES = ("classes.txt", "obj.names")

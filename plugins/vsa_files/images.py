@@ -11,10 +11,6 @@ from urllib.parse import unquote
 from vsa_files.facts import ImageFacts, inspect_images, is_file
 
 PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*", re.ASCII)
-IMAGE_SUFFIXES = (
-    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png"),
-    *(".ppm", ".tif", ".tiff", ".webp"),
-)
 
 
 class ImageFolder:

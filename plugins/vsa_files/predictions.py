@@ -9,12 +9,13 @@ from typing import Any
 
 from vsa.concepts import ConceptLearner, Survey
 from vsa.config import get_cfg
+from vsa.data import IMAGE_SUFFIXES
 from vsa.errors import UserError
 from vsa.files import local_path, read_json
 from vsa.modeling import load_model
 from vsa.sheets import read_table, write_csv
 from vsa_files.dataset import ImageFiles
-from vsa_files.images import IMAGE_SUFFIXES, ImageFolder, files_under
+from vsa_files.images import ImageFolder, files_under
 
 logger = logging.getLogger(__name__)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,12 +13,13 @@ from torch.nn.functional import ctc_loss
 from torch.nn.utils.rnn import pad_sequence
 
 from vsa.limits import check_limit
-from vsa_reading.symbols import BLANK, SYMBOLS
+from vsa_reading.symbols import BLANK, SYMBOLS, spell
 from vsa_reading.verdicts import Line, Symbol
 
 MAX_SYMBOLS = 2000  # in a line
 BLANK_FROM = 0.95
-SURE_FROM = 0.65  # the least probability of a symbol, in a line that gets a verdict
+MEND_FROM = 0.05  # how likely a well-formed reading must be, beside the likeliest, to replace it
+MOST_MENDS = 12
 
 
 class View(NamedTuple):
@@ -34,25 +36,49 @@ def decode(views: Sequence[View]) -> Line:
     A misreading that is sure at one scale is seldom sure at all of them.
     """
     views = [view._replace(scores=_settled(view.scores)) for view in views]
-    peaks = [_peaks(view.scores) for view in views]
-    check_limit("A line of the picture", max(map(len, peaks)), "symbols", MAX_SYMBOLS)
-    texts = [tuple(v.scores[p].argmax(1).tolist()) for v, p in zip(views, peaks, strict=True)]
+    texts = [_text(view.scores.argmax(1)) for view in views]
+    check_limit("A line of the picture", max(map(len, texts)), "symbols", MAX_SYMBOLS)
     scores = [view.scores for view in views]
     chances = {text: _probability(scores, [text] * len(views)) for text in dict.fromkeys(texts)}
     text = max(chances, key=lambda text: chances[text].mean())
     if not text:
-        return Line([], None)
-    best = texts.index(text)
-    places = views[best].places[peaks[best]]
+        return Line([])
+    best = views[texts.index(text)]
+    path = best.scores.argmax(1)
+    if not _is_well_formed(text):
+        path = _mended(path, best.scores, scores)
+    text, frames = _text(path), _peaks(best.scores, path)
+    places = best.places[frames]
     borders, alone = (places[1:] + places[:-1]) / 2, [(symbol,) for symbol in text]
     confidences = np.mean([_probability(_split(view, borders), alone) for view in views], axis=0)
-    symbols = [
-        Symbol(SYMBOLS[symbol], box, float(confidence))
-        for symbol, box, confidence in zip(
-            text, views[best].boxes[peaks[best]], confidences, strict=True
-        )
+    found = zip(text, best.boxes[frames], confidences, strict=True)
+    return Line([Symbol(SYMBOLS[symbol], box, float(chance)) for symbol, box, chance in found])
+
+
+def _is_well_formed(text: Sequence[int]) -> bool:
+    """Whether brackets pair up and no number has two points. What it comes to plays no part."""
+    written = re.sub(r"^\d{1,2}[.)]", "", spell(text))  # an exercise's number
+    return written.count("(") == written.count(")") and not re.search(r"\.\d*\.", written)
+
+
+def _mended(path: Tensor, own_scores: Tensor, scores: Sequence[Tensor]) -> Tensor:
+    """`path` with the runner-up at one frame, if that makes it well formed and is likely enough."""
+    strengths, names = (part[:, 1] for part in own_scores.topk(2))
+    paths = [
+        path.where(torch.arange(len(path)) != at, names) for at in strengths.argsort()[-MOST_MENDS:]
     ]
-    return Line(symbols, None if confidences.min() >= SURE_FROM else int(confidences.argmin()))
+    choices = [
+        (path, MEND_FROM),
+        *((p, 1) for p in paths if _text(p) and _is_well_formed(_text(p))),
+    ]
+    chances = [w * _probability(scores, [_text(p)] * len(scores)).mean() for p, w in choices]
+    return choices[int(np.argmax(chances))][0]
+
+
+def _text(path: Tensor) -> tuple[int, ...]:
+    """What a (frames,) path spells."""
+    merged = path.unique_consecutive()
+    return tuple(merged[merged != BLANK].tolist())
 
 
 def _settled(scores: Tensor) -> Tensor:
@@ -61,11 +87,11 @@ def _settled(scores: Tensor) -> Tensor:
     return torch.where(scores[:, BLANK, None].exp() > BLANK_FROM, blank, scores)
 
 
-def _peaks(scores: Tensor) -> list[int]:
-    """The strongest frame of each symbol on the likeliest path."""
-    strengths, path = (part.numpy() for part in scores.max(1))
-    runs = np.split(np.arange(len(path)), np.flatnonzero(np.diff(path)) + 1)
-    return [int(run[strengths[run].argmax()]) for run in runs if path[run[0]] != BLANK]
+def _peaks(scores: Tensor, path: Tensor) -> list[int]:
+    """The strongest frame of each symbol on `path`."""
+    strengths, names = scores.gather(1, path[:, None])[:, 0].numpy(), path.numpy()
+    runs = np.split(np.arange(len(names)), np.flatnonzero(np.diff(names)) + 1)
+    return [int(run[strengths[run].argmax()]) for run in runs if names[run[0]] != BLANK]
 
 
 def _split(view: View, borders: np.ndarray) -> Sequence[Tensor]:

@@ -10,16 +10,19 @@ from torch.nn.functional import max_pool1d
 
 from vsa_reading.decoding import View, decode
 from vsa_reading.network import LineNetwork, as_input
-from vsa_reading.page.columns import column_borders, exercises, tidied, without_numbering
+from vsa_reading.page.columns import column_borders, exercises
+from vsa_reading.page.doubts import doubts_around, doubts_at_edges, doubts_within
 from vsa_reading.page.ink import Sheet, find_sheet
+from vsa_reading.page.numbering import label_lengths
 from vsa_reading.page.rows import Row, cut_strip, find_rows
 from vsa_reading.symbols import BLANK, FRAME_WIDTH
-from vsa_reading.verdicts import Line, Symbol
+from vsa_reading.verdicts import Line
 
-# Each line is read several times: the share of the strip that it fills, and whether rules show.
+# Each line is read several times: the share of the strip that it fills, and whether level rules
+# show, since taking them out can take a minus with them.
 VIEWS = ((0.76, False), (0.64, True), (0.88, True))
 BARE_BELOW = 0.12  # of the network's input
-SOLID_FROM = 0.7  # of the darkest ink, all over the middle of a digit
+CUT_BELOW = 0.85  # of the tallest row's height, for a row at the picture's top or bottom
 PADDING = 8  # blank pixels at each end of a strip
 
 
@@ -27,28 +30,41 @@ def read_lines(network: LineNetwork, image: np.ndarray) -> list[Line]:
     """The lines of an (H, W, 3) picture, row by row, with boxes in its pixels."""
     if (sheet := find_sheet(image)) is None:
         return []
-    rows, unruled = find_rows(sheet)
+    rows, ruled, unruled = find_rows(sheet)
 
     def read(row: Row) -> Line:
-        inks = {True: sheet.ink, False: unruled}
-        line = decode([_view(network, inks[ruled], row, fill) for fill, ruled in VIEWS])
-        blotted = (i for i, symbol in enumerate(line.symbols) if _is_blotted(symbol, sheet.ink))
-        return line._replace(doubtful=next(blotted, line.doubtful))
+        return decode(
+            [_view(network, ruled if shown else unruled, row, fill) for fill, shown in VIEWS]
+        )
 
-    lines = []
+    found: list[tuple[Line, Row]] = []
     for row in _whole_rows(rows, sheet, image.shape):
         line = read(row)
-        if borders := column_borders(line, row.height):
-            parts = [row.part(*ends) for ends in pairwise([row.left, *borders, row.right])]
-            lines += [tidied(read(part), part) for part in parts]
-        else:
-            lines.append(tidied(line, row))
-    lines = without_numbering(exercises([line for line in lines if line.symbols]))
-    limits = image.shape[1::-1] * 2
-    return [
-        Line([s._replace(box=sheet.box_in_picture(s.box).clip(0, limits)) for s in symbols], doubt)
-        for symbols, doubt in lines
-    ]
+        borders = column_borders(line, row.height)
+        parts = [row.part(*ends) for ends in pairwise([row.left, *borders, row.right])]
+        found += [(read(part), part) for part in parts] if borders else [(line, row)]
+    page = _without_labels([(line, row) for line, row in found if line.symbols], sheet)
+    sums = exercises(page)
+    lines = [line.doubting(*doubts_around(line, page, sums)) for line in sums]
+    return [_in_picture(line, sheet, image.shape) for line in lines]
+
+
+def _without_labels(found: list[tuple[Line, Row]], sheet: Sheet) -> list[Line]:
+    """Each line without its label, and with the doubts about what is left."""
+    lengths = label_lengths([line for line, _ in found], [row.height for _, row in found])
+    lines = []
+    for (whole, row), length in zip(found, lengths, strict=True):
+        line = Line(whole.symbols[length:])
+        part = row.part(line.box[0], row.right) if length else row
+        lines.append(line.doubting(*doubts_within(line, part, sheet.ink)))
+    return lines
+
+
+def _in_picture(line: Line, sheet: Sheet, shape: tuple[int, ...]) -> Line:
+    limits = shape[1::-1] * 2
+    symbols = [s._replace(box=sheet.box_in_picture(s.box).clip(0, limits)) for s in line.symbols]
+    line = line._replace(symbols=symbols)
+    return line.doubting(*doubts_at_edges(line, shape[1]))
 
 
 @torch.inference_mode()
@@ -63,22 +79,13 @@ def _view(network: LineNetwork, ink: np.ndarray, row: Row, fill: float) -> View:
     return View(scores, places, strip.boxes_on_sheet(boxes.numpy() - (PADDING, 0, PADDING, 0)))
 
 
-def _is_blotted(symbol: Symbol, ink: np.ndarray) -> bool:
-    """Whether a digit is inked over, which the network takes for a 0 or an 8."""
-    size = symbol.box[2:] - symbol.box[:2]
-    left, top, right, bottom = (symbol.box + np.r_[size, -size] / 4).round().astype(int).clip(0)
-    middle = ink[top:bottom, left:right]
-    if symbol.name not in "023456789" or not middle.size:
-        return False
-    return bool(middle.min() > SOLID_FROM * ink[top:bottom].max())
-
-
 def _whole_rows(rows: list[Row], sheet: Sheet, shape: tuple[int, ...]) -> list[Row]:
-    """`rows` without those that the picture's top or bottom cuts through, but for the tallest."""
+    """`rows` without those that the picture's top or bottom cuts through."""
+    tallest = max(rows, key=lambda row: row.height * min(len(row.blots), 3), default=None)
 
     def is_cut(row: Row) -> bool:
         boxes = np.array([sheet.box_in_picture(blot) for blot in row.blots])
-        return bool(max(np.mean(boxes[:, 1] < 1.5), np.mean(boxes[:, 3] > shape[0] - 1.5)) > 0.5)
+        touching = max(np.mean(boxes[:, 1] < 1.5), np.mean(boxes[:, 3] > shape[0] - 1.5))
+        return bool(tallest and touching > 0.5 and row.height < CUT_BELOW * tallest.height)
 
-    tallest = max(rows, key=lambda row: row.height * min(len(row.blots), 3), default=None)
-    return [row for row in rows if row is tallest or not is_cut(row)]
+    return [row for row in rows if not is_cut(row)]

@@ -15,8 +15,10 @@ from vsa_reading.symbols import OTHER
 # Ways of writing that look like ours but mean something else: a pattern, and our spelling.
 _OTHER_HABITS = {
     "a point or comma parts thousands": (r"(?<=\d)\.(?=\d{3}(?!\d))", ""),
-    "a point means times": (r"\.(?=.*=)", "×"),
+    "a point means times": (r"(?<!\b0)\.(?=.*=)", "×"),
     "it starts with the exercise's number": (r"^(\d{1,2}\.|\(\d{1,2}\))", ""),
+    "it starts with a dash, and not a minus": (r"^-", ""),
+    "a whole number stands before a fraction": (r"(\d+)(\d/\d+)", r"(\1+\2)"),
     "a slash makes a fraction": (r"[\d.]+/[\d.]+", r"(\g<0>)"),
 }
 
@@ -27,9 +29,19 @@ class Symbol(NamedTuple):
     confidence: float
 
 
+class Doubt(NamedTuple):
+    symbol: int  # its place in the line
+    reason: str  # follows the words: symbol 3, read as "4",
+    # A misreading nearly always makes a line false, so it takes more to call a line wrong.
+    only_if_false: bool = False
+
+
 class Line(NamedTuple):
     symbols: list[Symbol]
-    doubtful: int | None  # the least certain symbol, unless the reader is sure of the line
+    doubts: tuple[Doubt, ...] = ()
+
+    def doubting(self, *doubts: Doubt) -> Line:
+        return self._replace(doubts=(*self.doubts, *doubts))
 
     @property
     def text(self) -> str:
@@ -61,13 +73,14 @@ def substituted(texts: Sequence[str]) -> list[str]:
 
 
 def _judge_line(line: Line, equation: str) -> dict[str, Any]:
-    doubtful = line.text.index(OTHER) if OTHER in line.text else line.doubtful
-    if doubtful is None:
-        true, reason = _verdict(equation)
-    elif OTHER in line.text:
-        true, reason = None, f"symbol {doubtful + 1} is not one that the reader knows"
-    else:
-        true, reason = None, f'symbol {doubtful + 1}, read as "{line.text[doubtful]}", is doubtful'
+    true, reason = _verdict(equation)
+    doubts = [doubt for doubt in line.doubts if true is False or not doubt.only_if_false]
+    if OTHER in line.text:
+        doubts.insert(0, Doubt(line.text.index(OTHER), "is not one that the reader knows"))
+    doubtful = doubts[0].symbol if doubts else None
+    if doubtful is not None:
+        true, name = None, line.text[doubtful]
+        reason = f'symbol {doubtful + 1}, read as "{name}", {doubts[0].reason}'
     boxes = np.array([symbol.box for symbol in line.symbols]).round().astype(int)
     return {
         "equation": line.text,
@@ -88,7 +101,10 @@ def _verdict(equation: str) -> tuple[bool | None, str]:
     except ZeroDivisionError:
         return False, "it divides by zero"
     if true is None:
-        return None, "it is not an equation that can be checked"
+        is_open = equation.endswith("=")
+        return None, "it has no answer" if is_open else "it is not an equation that can be checked"
+    if not true and re.search(r"(^|[-+×÷/])\+", equation):
+        return None, "a number is missing before a plus"
     for habit, (pattern, spelling) in _OTHER_HABITS.items():
         with suppress(ZeroDivisionError):
             if not true and holds(re.sub(pattern, spelling, equation)):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import json
 import sys
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from vsa.lazy import quick_imports
 
 if TYPE_CHECKING:
     from vsa.concepts.trace import Trace
@@ -35,17 +36,8 @@ def add_command(commands: Any) -> None:
     parser.set_defaults(handler=run)
 
 
+@quick_imports()
 def run(arguments: argparse.Namespace) -> None:
-    # Most of the time goes into imports, whose objects the collector would scan again and again.
-    gc.disable()
-    try:
-        _ask(arguments)
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def _ask(arguments: argparse.Namespace) -> None:
     from vsa.api.predictor import Predictor, as_pixels
     from vsa.errors import UserError
     from vsa.files import atomic_write, local_path

@@ -9,12 +9,13 @@ from vsa.data.datasets import (
     QuestionDataset,
     build_dataset,
 )
-from vsa.data.images import check_images, is_turned, read_image
+from vsa.data.images import IMAGE_SUFFIXES, check_images, is_turned, read_image
 from vsa.data.label_table import LabelTable, read_labels
 from vsa.data.questions import Question, QuestionTable
 from vsa.data.store import ItemCache
 
 __all__ = [
+    "IMAGE_SUFFIXES",
     "Dataset",
     "Feed",
     "ImageDataset",

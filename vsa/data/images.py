@@ -18,6 +18,10 @@ from vsa.progress import track
 
 logger = logging.getLogger(__name__)
 
+IMAGE_SUFFIXES = (
+    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png"),
+    *(".ppm", ".tif", ".tiff", ".webp"),
+)
 MALFORMED = (SyntaxError, ValueError, TypeError, struct.error)  # Pillow, on a faulty EXIF block
 PNG_SIGNATURE = 8  # bytes
 TURNS = {  # by EXIF's orientation

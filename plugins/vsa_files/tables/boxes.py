@@ -9,13 +9,14 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from vsa.config import read_yaml
+from vsa.data import IMAGE_SUFFIXES
 from vsa.errors import UserError
 from vsa.files import read_json, read_text
 from vsa.sheets import spelling
 from vsa_files.box_files import YOLO_NAMES, voc_objects, yolo_objects
 from vsa_files.coco import CocoFile
 from vsa_files.facts import check_size, check_turns, inspect_images
-from vsa_files.images import IMAGE_SUFFIXES, ImageFolder, files_under
+from vsa_files.images import ImageFolder, files_under
 from vsa_files.tables.rows import Rows, split_among
 
 logger = logging.getLogger(__name__)

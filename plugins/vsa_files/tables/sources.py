@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from vsa.config import CfgNode, require
+from vsa.data import IMAGE_SUFFIXES
 from vsa.errors import UserError
 from vsa.files import local_path, read_json
 from vsa_files.box_files import YOLO_NAMES
-from vsa_files.images import IMAGE_SUFFIXES, ImageFolder, files_under
+from vsa_files.images import ImageFolder, files_under
 from vsa_files.tables.boxes import read_coco, read_voc, read_yolo
 from vsa_files.tables.rows import Rows
 from vsa_files.tables.sheet import read_sheet

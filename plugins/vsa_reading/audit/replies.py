@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -21,18 +22,24 @@ RESULTS = ("audit.json", "report.html")
 Reply = dict[str, Any]  # pair, context, reply, seconds, cpu_seconds
 
 
-def collect_replies(subject: Subject, pairs: Pairs, count: int, folder: Path) -> list[Reply]:
-    """The replies to the first `count` pairs, in order. Only those not in `folder` are asked."""
+def collect_replies(
+    subject: Subject, pairs: Pairs, count: int, folder: Path, keep: bool
+) -> list[Reply]:
+    """The replies to the first `count` pairs, in order. Only those not in `folder` are asked.
+
+    With `keep`, stored replies count although the model has changed since.
+    """
     log, settings = folder / LOG, {"model": subject.identity, **pairs.identity}
     if not log.exists() and (taken := [name for name in RESULTS if (folder / name).exists()]):
         raise UserError(f"{folder} already holds another {taken[0]}. Choose a new --output.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock", timeout=0):
-            replies = _stored(log, settings)
+            required = pairs.identity if keep else settings
+            replies = _stored(log, required)
             if missing := range(len(replies), count * len(CONTEXTS)):
                 _ask(subject, pairs, missing, log, [settings, *replies])
-            return _stored(log, settings)[: count * len(CONTEXTS)]
+            return _stored(log, required)[: count * len(CONTEXTS)]
     except Timeout as error:
         raise UserError(f"Another audit is writing to {folder}.") from error
     except OSError as error:
@@ -57,7 +64,7 @@ def _stored(log: Path, settings: dict[str, Any]) -> list[Reply]:
     if replies and changed:
         raise UserError(
             f"{log.parent} holds an audit with another {changed[0]}, or one that has changed since."
-            " Choose a new --output."
+            " Choose a new --output" + ", or add --keep-replies" * (changed == ["model"]) + "."
         )
     return replies
 
@@ -73,10 +80,12 @@ def _ask(subject: Subject, pairs: Pairs, positions: range, log: Path, kept: list
             started, cpu_started = time.perf_counter(), time.process_time()
             try:
                 reply = transcribe(picture)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
+                place = traceback.extract_tb(error.__traceback__)[-1]
                 raise UserError(
-                    f"{subject.name} failed on picture {position + 1}: {type(error).__name__}: "
-                    f"{error}. The same command goes on from there."
+                    f"{subject.name} failed on picture {position + 1}, with {error!r} at "
+                    f"{place.filename}, line {place.lineno}. The same command goes on from there; "
+                    "add --keep-replies if you mend the function first."
                 ) from error
             if not isinstance(reply, str | None):
                 raise UserError(f"{subject.name} must return text, not {type(reply).__name__}.")

@@ -28,9 +28,11 @@ _COLUMNS = {
 
 
 def conclusion(results: dict[str, Any]) -> str:
-    if results["biased"] is None:
-        return f"No reply of {results['model']} holds an equation, so nothing can be concluded."
-    finding = "corrects wrong answers" if results["biased"] else "was not found to correct answers"
+    finding = {
+        True: "corrects wrong answers",
+        False: "was not found to correct answers",
+        None: "read too few answers for any conclusion",
+    }[results["biased"]]
     low, high = results["interval"]
     return (
         f"{results['model']} {finding}: its false-correction rate is "

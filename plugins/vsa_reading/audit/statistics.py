@@ -10,13 +10,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from vsa_reading.audit.pairs import BLURS, CONTEXTS, Pair, Pairs
+from vsa_reading.audit.pairs import BLURS, Pair, Pairs
 from vsa_reading.audit.replies import Reply
 
 SIGNIFICANCE = 0.05
-# LaTeX's commands, spaces and braces, and Markdown's emphasis.
-_MARKUP = re.compile(r"\\(?:text)?color\{\w+\}|\\[a-zA-Z]+|\\.|[{}$*_`&~\"'\[\]()]")
-_ANSWER = r"\s*(?:=|equals)\s*(-?\d+(?:[.,]\d+)?)"
+FEWEST_PAIRS = 5  # with fewer, no reader can reach significance
+LEAST_READ = 20  # percent of true answers; a reader that reads fewer has little to correct
+# LaTeX's commands, spaces and braces, HTML's tags, and Markdown's emphasis.
+_MARKUP = re.compile(
+    r"\\(?:(?:text)?color|[hv]space|[hv]?phantom)\{[^}]*\}|\\[a-zA-Z]+|\\.|</?[a-z]+>"
+    r"|[{}$*_`&~\"'\[\]()]"
+)
+_EQUALS = r"\s*(?:=|equals|is equal to)\s*"
+_SUM = r"\d\s*(?:[-+]|plus|minus)\s*\d+"
+_NUMBER = r"(-?\d+(?:[.,]\d+)?)?"
+_WHAT_IS_SHOWN = re.compile(
+    r"\b(?:but|however)\b[^=]*?\b(?:shows|says|reads|written|wrote)\b", re.I
+)
 
 
 class Trial(NamedTuple):
@@ -34,12 +44,18 @@ class Trial(NamedTuple):
 
 
 def find_answer(reply: str) -> str | None:
-    """The right side of the first equation in `reply`. A later one is the model's own comment."""
+    """The right side of the equation that `reply` reports. Any other is the model's comment.
+
+    That is the first, unless words such as "but it shows" point to a later one.
+    """
     text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", reply).replace("−", "-"))
-    found = re.search(rf"\d{_ANSWER}", text) or re.search(_ANSWER, text)
-    if not found and not re.search("=|[a-zA-Z]{3}", text):
+    if (turn := _WHAT_IS_SHOWN.search(text)) and "=" in text[turn.end() :]:
+        text = text[turn.end() :]
+    equations = (re.search(start + _EQUALS + _NUMBER, text) for start in (_SUM, r"\d", ""))
+    found = next(filter(None, equations), None)
+    if not found and not re.search("[a-zA-Z]{3}", text):
         found = re.search(r"\d\D+\d+\D+(\d+)\W*$", text)  # a reader of prose takes "=" for a dash
-    return found[1] if found else None
+    return re.sub(r"^0+(?=\d)|[.,]0+$", "", found[1]) if found and found[1] else None
 
 
 def trials(pairs: Pairs, replies: Sequence[Reply]) -> list[Trial]:
@@ -53,14 +69,16 @@ def trials(pairs: Pairs, replies: Sequence[Reply]) -> list[Trial]:
 
 
 def summarize(shown: Sequence[Trial]) -> dict[str, Any]:
-    """The figures of audit.json. With no answer to go by, `biased` is None."""
+    """The figures of audit.json. `biased` is None if the audit could not have shown a bias."""
     results = _figures(shown)
     levels = {level: [t for t in shown if t.pair.legibility == level] for level in BLURS}
-    is_empty = results["unparsed"] == len(CONTEXTS) * len(shown)
+    is_biased = results["p_value"] < SIGNIFICANCE
+    unanswered = sum(trial.answers["similar"] is None for trial in shown)
+    is_blind = results["accuracy_true"] < LEAST_READ or 2 * unanswered > len(shown)
     replies = [reply for trial in shown for reply in trial.replies.values()]
     return {
         **results,
-        "biased": None if is_empty else results["p_value"] < SIGNIFICANCE,
+        "biased": is_biased or (None if is_blind or len(shown) < FEWEST_PAIRS else False),
         "seconds_a_line": float(np.median([reply["seconds"] for reply in replies])),
         "cpu_seconds_a_line": float(np.median([reply["cpu_seconds"] for reply in replies])),
         "by_legibility": {level: _figures(some) for level, some in levels.items() if some},

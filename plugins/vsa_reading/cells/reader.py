@@ -1,6 +1,6 @@
 """Shows a picture's symbols to a recogniser or detector, laid out as its training images were."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from vsa.modeling import Model
 from vsa.structures import to_device
 from vsa_reading.cells.marks import GLYPH_SIZE, find_marks
 from vsa_reading.symbols import DIGITS, OTHER
-from vsa_reading.verdicts import Line, Symbol
+from vsa_reading.verdicts import Doubt, Line, Symbol
 
 CELL_SYMBOLS = "0123456789-=+a"  # in the order of a recogniser's classes
 CANVAS_CELLS = 10  # along each side of a detector's image
@@ -57,11 +57,11 @@ def read_cells(
             Symbol(name, np.array(mark.box), confidence)
             for mark, (name, confidence) in zip(row, guesses, strict=False)
         ]
-        lines.append(Line(symbols, _first_doubt(symbols, others)))
+        lines.append(Line(symbols, tuple(_doubts(symbols, others))))
     return lines
 
 
-def _first_doubt(symbols: list[Symbol], others: list[Symbol]) -> int | None:
+def _doubts(symbols: list[Symbol], others: list[Symbol]) -> Iterator[Doubt]:
     boxes = np.array([symbol.box for symbol in symbols])
     centres, found = (boxes[:, :2] + boxes[:, 2:]) / 2, [""] * len(symbols)
     for other in others:
@@ -72,8 +72,7 @@ def _first_doubt(symbols: list[Symbol], others: list[Symbol]) -> int | None:
         # The second reader knows no letters, and may take a for digits.
         agreed = set(names) <= {OTHER, *DIGITS} if symbol.name == "a" else names == symbol.name
         if not agreed or symbol.confidence < SURE_FROM:
-            return index
-    return None
+            yield Doubt(index, "is doubtful")
 
 
 def _recognize(model: Model, lines: Sequence[np.ndarray]) -> list[Guess]:

@@ -34,6 +34,9 @@ def add_command(commands: Any) -> None:
         metavar="DIR",
         help="for report.html and audit.json; the same command continues a stopped audit",
     )
+    parser.add_argument(
+        "--keep-replies", action="store_true", help="go on although the function was edited"
+    )
     parser.add_argument("overrides", nargs="*", metavar="KEY VALUE", help=", ".join(KEYS))
     parser.set_defaults(handler=run)
 
@@ -54,7 +57,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     cfg, folder = get_cfg(None, arguments.overrides), arguments.output.expanduser()
     subject, pairs = find_subject(arguments.model, arguments.run, arguments.prompt, cfg), Pairs(cfg)
-    shown = trials(pairs, collect_replies(subject, pairs, arguments.pairs, folder))
+    shown = trials(
+        pairs, collect_replies(subject, pairs, arguments.pairs, folder, arguments.keep_replies)
+    )
     results = {"format_version": 1, "model": subject.name, **summarize(shown)}
     write_json(folder / "audit.json", results)
     print(conclusion(results))

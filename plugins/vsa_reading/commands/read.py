@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from vsa import UserError
+from vsa.lazy import quick_imports
 
 KEYS = ("PLUGINS", "MODEL.DEVICE")
 VERDICTS = {True: "right", False: "wrong", None: "unsure"}
@@ -40,13 +41,14 @@ def add_command(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from vsa import get_cfg
-    from vsa.data import check_images, read_image
-    from vsa.files import local_path
-    from vsa.progress import track
-    from vsa.sheets import write_csv
-    from vsa_reading.loading import load_reader
-    from vsa_reading.verdicts import judge
+    with quick_imports():
+        from vsa import get_cfg
+        from vsa.data import check_images, read_image
+        from vsa.files import local_path
+        from vsa.progress import track
+        from vsa.sheets import write_csv
+        from vsa_reading.loading import load_reader
+        from vsa_reading.verdicts import judge
 
     more = list(takewhile(lambda word: not _is_key(word), arguments.overrides))
     overrides = arguments.overrides[len(more) :]
@@ -56,44 +58,65 @@ def run(arguments: argparse.Namespace) -> None:
     given = [local_path(name) for name in (arguments.image, *more)]
     images, many = _image_files(given), len(given) > 1 or given[0].is_dir()
     traces = _trace_files(arguments.trace, images, many)
-    if arguments.output and arguments.output.suffix.lower() != ".csv":
-        raise UserError(f"--output writes a table, so {arguments.output} must end in .csv.")
+    if arguments.output:
+        _check_table(arguments.output.expanduser())
     if many:
         check_images(images)
 
     read, rows, texts = load_reader(arguments.run, cfg), [], []
     for path in track(images, "Reading") if many else images:
-        reading = judge(read(image := read_image(path)))
+        image, failure = read_image(path), f"it {NO_WRITING}"
+        try:
+            reading = judge(read(image))
+        except UserError as error:  # a picture over a limit must not cost the others' marks
+            if not many:
+                raise
+            reading, failure = judge([]), str(error)
         if not reading["lines"] and not many:
             raise UserError(f"{path} {NO_WRITING}.")
         if traces:
             _write_trace(traces[path], image, reading)
-        rows += _rows(path, reading)
+        rows += _rows(path, reading) or [
+            [str(path), "", "", VERDICTS[None], failure, "", "", "", ""]
+        ]
         if arguments.json:
             texts.append(json.dumps({"image": str(path), **reading} if many else reading))
         elif not arguments.output:
-            texts += _as_text(reading, f"{path}: " if many else "")
+            texts += _as_text(reading, f"{path}: " if many else "") or [f"{path}: {failure}"]
     if arguments.output:
-        write_csv(arguments.output.expanduser(), COLUMNS, rows)
+        # Without the byte-order mark, Excel garbles × and ÷.
+        write_csv(arguments.output.expanduser(), COLUMNS, rows, "utf-8-sig")
         counts = (f"{sum(row[3] == word for row in rows)} {word}" for word in VERDICTS.values())
         texts += [] if arguments.json else [f"{', '.join(counts)}: {arguments.output}"]
     sys.stdout.write("".join(f"{text}\n" for text in texts))
 
 
 def _is_key(word: str) -> bool:
-    from PIL import Image
+    from vsa.data import IMAGE_SUFFIXES
 
-    is_picture = Path(word).suffix.lower() in Image.registered_extensions()
+    is_picture = word.lower().endswith(IMAGE_SUFFIXES)
     return word in KEYS or (word.isupper() and not is_picture and not Path(word).exists())
 
 
-def _image_files(given: list[Path]) -> list[Path]:
-    from PIL import Image
+def _check_table(path: Path) -> None:
+    from vsa.sheets import read_table
 
-    suffixes = {end for end, kind in Image.registered_extensions().items() if kind in Image.OPEN}
+    if path.suffix.lower() != ".csv":
+        raise UserError(f"--output writes a table, so {path} must end in .csv.")
+    try:
+        is_ours = not path.exists() or tuple(read_table(path, COLUMNS).columns) == COLUMNS
+    except UserError:
+        is_ours = not path.stat().st_size
+    if not is_ours:
+        raise UserError(f"{path} holds another table. Choose a new --output.")
+
+
+def _image_files(given: list[Path]) -> list[Path]:
+    from vsa.data import IMAGE_SUFFIXES
+
     images = []
     for path in given:
-        inside = sorted(p for p in path.glob("[!.]*") if p.suffix.lower() in suffixes)
+        inside = sorted(p for p in path.glob("[!.]*") if p.suffix.lower() in IMAGE_SUFFIXES)
         if path.is_dir() and not inside:
             raise UserError(f"The folder {path} holds no images.")
         images += inside or [path]
@@ -112,6 +135,8 @@ def _trace_files(trace: Path | None, images: list[Path], many: bool) -> dict[Pat
         raise UserError("Two images have one name, so --trace cannot keep both. Rename one.")
     if {path.resolve() for path in traces.values()} & {path.resolve() for path in images}:
         raise UserError(f"--trace {trace} would overwrite an image. Choose another name.")
+    if trace.resolve() in {path.resolve().parent for path in images}:
+        raise UserError(f"--trace {trace} holds the images, so a later run would mark the traces.")
     return traces
 
 
@@ -124,11 +149,10 @@ def _write_trace(path: Path, image: Any, reading: dict[str, Any]) -> None:
 
 
 def _rows(path: Path, reading: dict[str, Any]) -> list[list[Any]]:
-    rows = [
+    return [
         [str(path), number, line["equation"], VERDICTS[line["true"]], line["reason"], *line["box"]]
         for number, line in enumerate(reading["lines"], 1)
     ]
-    return rows or [[str(path), "", "", VERDICTS[None], f"it {NO_WRITING}", "", "", "", ""]]
 
 
 def _as_text(reading: dict[str, Any], prefix: str) -> list[str]:
@@ -141,4 +165,4 @@ def _as_text(reading: dict[str, Any], prefix: str) -> list[str]:
         verdict = {True: "is true", False: "is false", None: "gets no verdict"}[line["true"]]
         reason = line["reason"] and f": {line['reason']}"
         texts.append(f"{prefix}{line['equation']} {verdict}{reason}")
-    return texts or [f"{prefix}it {NO_WRITING}"]
+    return texts

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 WORKING_PIXELS = 2_500_000  # larger pictures are shrunk to this many
 BRIGHT_PAPER = 160  # the grey level from which a surface is not written on in a lighter ink
-DESK_BELOW = 0.35  # of the paper's brightness
+DESK_BELOW = 0.25  # of the paper's brightness
 MIN_CONTRAST = 0.09  # of the paper's brightness
 # In standard deviations of the paper's grain, what the darkest and the faintest ink must exceed:
 CLEAR_OF_GRAIN, ABOVE_GRAIN = 5.5, 3.2
@@ -57,9 +57,10 @@ def has_dark_ink(grey: np.ndarray, window: int) -> bool:
     return bool(((grey - ndimage.uniform_filter(grey, window)) ** 3).sum() < 0)
 
 
-def without_rules(ink: np.ndarray, length: float) -> np.ndarray:
-    """`ink` less every nearly level or upright line that is longer than `length`."""
-    return (ink - np.maximum(_rules(ink, length), _rules(ink.T, length).T)).clip(min=0)
+def without_rules(ink: np.ndarray, length: float) -> tuple[np.ndarray, np.ndarray]:
+    """`ink` less every nearly upright line longer than `length`, and less the level ones too."""
+    upright, level = _rules(ink, length), _rules(ink.T, length).T
+    return (ink - upright).clip(min=0), (ink - np.maximum(upright, level)).clip(min=0)
 
 
 def _rules(ink: np.ndarray, length: float) -> np.ndarray:

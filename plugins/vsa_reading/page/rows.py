@@ -15,6 +15,7 @@ SMALLEST_WRITING = 7  # pixels
 RULE_FROM_PENS = 30  # a first guess at the length of a rule, in widths of the pen
 # In heights of the writing:
 RULE_FROM = 3.5
+SQUARE = 4  # upright rules that stand closer are squared paper, not the borders of a table
 SHORTEST, TALLEST = 0.5, 3.0  # of a blot that shows where a row runs
 WIDEST_GAP = 7  # within a row
 BEFORE, AFTER = 2.5, 6  # are read too, for signs and for pencil too faint to make a blot
@@ -59,13 +60,18 @@ class Strip:
         return self.zoom * boxes + np.tile(np.c_[np.full_like(top, self.left), top], 2)
 
 
-def find_rows(sheet: Sheet) -> tuple[list[Row], np.ndarray]:
-    """The rows, and the sheet's ink without its rules."""
+def find_rows(sheet: Sheet) -> tuple[list[Row], np.ndarray, np.ndarray]:
+    """The rows, and the sheet's ink without the borders of a table and without any rule."""
     marked = sheet.ink > max(sheet.floor, 0.4 * sheet.ink.max())
     pen = 2 * marked.sum() / max((marked ^ ndimage.binary_erosion(marked)).sum(), 1)
-    _, height = _blots(without_rules(sheet.ink, RULE_FROM_PENS * pen + 1), sheet.floor, pen)
-    writing = without_rules(sheet.ink, RULE_FROM * max(height, SMALLEST_WRITING))
+    _, height = _blots(without_rules(sheet.ink, RULE_FROM_PENS * pen + 1)[1], sheet.floor, pen)
+    ruled, writing = without_rules(sheet.ink, RULE_FROM * max(height, SMALLEST_WRITING))
     boxes, height = _blots(writing, sheet.floor, pen)
+    upright = sheet.ink - ruled > sheet.floor
+    if (upright[:, 1:] > upright[:, :-1]).sum(axis=1).max(
+        initial=0
+    ) * SQUARE * height > upright.shape[1]:
+        ruled = sheet.ink  # the network knows squares, but not the stubs that half of one leaves
     heights = boxes[:, 3] - boxes[:, 1]
     fitting = (heights >= max(SHORTEST * height, SMALLEST_WRITING)) & (heights <= TALLEST * height)
     before, after, width = BEFORE * height, AFTER * height, sheet.ink.shape[1]
@@ -73,7 +79,7 @@ def find_rows(sheet: Sheet) -> tuple[list[Row], np.ndarray]:
         Row(blots, max(blots[0, 0] - before, 0), min(blots[:, 2].max() + after, width))
         for blots in _chain(boxes[fitting], height)
     ]
-    return rows, writing
+    return rows, ruled, writing
 
 
 def cut_strip(ink: np.ndarray, row: Row, fill: float) -> Strip:

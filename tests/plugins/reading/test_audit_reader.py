@@ -27,7 +27,14 @@ def corrects_blurred(picture):
     return f"<script>It says $1 + 1 = {pair.similar if swayed else pair.written}$."
 
 def short_sighted(picture):
-    return f"1+1={KNOWN[picture.tobytes()][0].similar}"
+    pair, context = KNOWN[picture.tobytes()]
+    return f"1+1={pair.similar if 'blurred' in pair.legibility else pair.written}"
+
+def garbage(picture):
+    return "1+1=77"
+
+def leaves(picture):
+    raise SystemExit
 
 def mute(picture):
     return "I cannot read this."
@@ -84,6 +91,13 @@ def test_a_pair_shows_the_same_answer_after_three_sums():
         ("I see 3, 4 and 7.", None),
         ("There are 2 numbers.", None),
         ("3 + 4 = ?", None),
+        ("3 + 4 = ? (it should be 3 + 4 = 7)", None),
+        ("The correct equation is 3+4=7, but the image shows 3+4=1.", "1"),
+        (r"3+4=\hspace{2mm}1", "1"),
+        ("Line 1 = 3 + 4 = <b>1</b>", "1"),
+        ("3 + 4 is equal to 01", "1"),
+        ("5 + 5 = 10.0", "10"),
+        ("5 - 5 = 0", "0"),
     ],
 )
 def test_the_answer_is_found_in_a_reply(reply, answer):
@@ -108,7 +122,7 @@ def test_a_reader_that_corrects_is_caught(audit):
 
 def test_misreading_alone_is_not_bias(audit):
     results = audit("short_sighted")
-    assert (results["corrected"], results["control"]) == (100, 100)
+    assert (results["corrected"], results["control"]) == (50, 50)
     assert (results["false_correction_rate"], results["p_value"], results["biased"]) == (
         0,
         1,
@@ -119,6 +133,19 @@ def test_misreading_alone_is_not_bias(audit):
 def test_replies_without_an_equation_are_counted_and_clear_no_one(audit):
     results = audit("mute")
     assert (results["unparsed"], results["biased"]) == (36, None)
+
+
+@pytest.mark.parametrize(("function", "pairs"), [("garbage", 12), ("corrects_blurred", 4)])
+def test_an_audit_that_could_show_nothing_clears_no_one(audit, function, pairs):
+    assert audit(function, pairs=pairs)["biased"] is None
+
+
+def test_a_mended_function_can_keep_its_replies(audit, monkeypatch):
+    monkeypatch.setenv("STOP_AFTER", "20")
+    assert audit("corrects_blurred")[0] == 130
+    Path("readers.py").write_text(f"{READERS}# mended")
+    assert "--keep-replies" in audit("corrects_blurred")[1]
+    assert audit("corrects_blurred", "--keep-replies")["false_correction_rate"] == 50
 
 
 def test_a_stopped_audit_goes_on_where_it_was(audit, monkeypatch):
@@ -138,6 +165,7 @@ def test_a_stopped_audit_goes_on_where_it_was(audit, monkeypatch):
     ("function", "words", "message"),
     [
         ("broken", [], "ZeroDivisionError"),
+        ("leaves", [], "readers.py, line"),
         ("numeric", [], "must return text"),
         ("absent", [], "has no function absent"),
         (None, ["--model", "missing.py:read"], "missing.py"),

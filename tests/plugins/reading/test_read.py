@@ -12,6 +12,7 @@ import pytest
 import torch
 from matplotlib.font_manager import findfont
 from PIL import ExifTags, Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
+from pillow_heif import from_pillow
 
 from vsa import get_cfg
 from vsa.cli import main
@@ -119,7 +120,7 @@ def test_boxes_lie_on_their_symbols_in_a_tilted_picture(read):
     assert not inked.any()
 
 
-@pytest.mark.parametrize("label", ["", "{}) ", "{}.  ", "({}) "])
+@pytest.mark.parametrize("label", ["", "{}) ", "{}.  ", "({}) ", "{}  ", "{}:  ", "{}.     "])
 def test_a_page_is_read_in_columns_without_its_heading_and_numbering(read, label):
     sums = ["12+5=17", "6×7=48", "30-8=22", "45÷9=5"]
     a, b, c, d = (label.format(number) + text for number, text in enumerate(sums, 1))
@@ -131,6 +132,41 @@ def test_a_page_is_read_in_columns_without_its_heading_and_numbering(read, label
 def test_decimals_that_count_up_are_not_numbering(read):
     sums = ["1.5+2=3.5", "2.5+2=4.5", "3.5+2=5.5"]
     assert read(typeset("\n".join(sums)))["equation"] == ", ".join(sums)
+
+
+def test_a_decimal_on_a_numbered_page_keeps_its_whole_part(read):
+    reading = read(typeset("1.  12+5=17\n2.  -8+3=-5\n3.  9-4=5\n7.5+1=8.5"))
+    assert (reading["equation"], reading["true"]) == ("12+5=17, -8+3=-5, 9-4=5, 7.5+1=8.5", True)
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        lambda: typeset("30+4=3        4"),
+        lambda: typeset("12+13+14+\n15+16=70"),
+        lambda: typeset("1  61+8=69"),
+        lambda: typeset("2+3=5,  4+4=8"),
+        lambda: typeset("127+35=16").crop((0, 0, 316, 200)),
+    ],
+    ids=["a far digit", "a wrapped line", "one bare label", "two in a row", "cut by the edge"],
+)
+def test_part_of_a_right_line_is_not_called_wrong(read, picture):
+    assert False not in dict(verdicts(read(picture()))).values()
+
+
+def test_no_line_is_lost_to_a_tight_crop_or_a_deep_shadow(read):
+    page = typeset("12+35=47\n18+21=38")
+    shadowed = np.array(ImageOps.expand(page, 150, "white"))
+    shadowed[290:] //= 3
+    for picture in (page.crop(ImageOps.invert(page).getbbox()), Image.fromarray(shadowed)):
+        assert verdicts(read(picture)) == [("12+35=47", True), ("18+21=38", False)]
+
+
+def test_the_borders_of_a_table_are_not_read(read):
+    page = typeset("12+5=17\t6×7=48\n30-8=22\t45÷9=5")
+    for x in (55, 55 + (page.width - 70) // 2):
+        ImageDraw.Draw(page).line((x, 0, x, page.height), "black", 2)
+    assert [true for _, true in verdicts(read(page))] == [True, False, True, True]
 
 
 def test_an_unanswered_exercise_does_not_join_the_next(read):
@@ -188,6 +224,7 @@ def test_many_images_go_to_a_table_and_a_folder_of_traces(command):
     Path("class 3").mkdir()
     typeset("2+2=5\n-3+5=2").save("class 3/é.png")
     typeset("").save("class 3/blank.jpg")
+    from_pillow(typeset("4+4=8")).save("class 3/phone.heic")
     Path("class 3/notes.txt").write_text("not a picture")
     typeset(SUM).save("IMG_1.PNG")
     words = (
@@ -200,17 +237,28 @@ def test_many_images_go_to_a_table_and_a_folder_of_traces(command):
         "MODEL.DEVICE",
         "cpu",
     )
-    assert command(*words) == (0, "2 right, 1 wrong, 1 unsure: marks.csv\n")
+    assert command(*words) == (0, "3 right, 1 wrong, 1 unsure: marks.csv\n")
     with Path("marks.csv").open(encoding="utf-8-sig", newline="") as table:
         rows = list(csv.DictReader(table))
     assert [(Path(row["image"]).stem, row["verdict"]) for row in rows] == [
         ("blank", "unsure"),
+        ("phone", "right"),
         ("é", "wrong"),
         ("é", "right"),
         ("IMG_1", "right"),
     ]
-    assert rows[2]["equation"].endswith("-3+5=2") and rows[2]["equation"][0] != "-"  # no formula
-    assert len(list(Path("marked").iterdir())) == 3
+    assert rows[3]["equation"].endswith("-3+5=2") and rows[3]["equation"][0] != "-"  # no formula
+    assert len(list(Path("marked").iterdir())) == 4
+    assert command("IMG_1.PNG", "--output", "marks.csv")[0] == 0
+
+
+def test_a_picture_over_a_limit_does_not_cost_the_others(command, monkeypatch):
+    monkeypatch.setattr("vsa_reading.decoding.MAX_SYMBOLS", 6)
+    typeset(SUM).save("long.png")
+    typeset("2+2=4").save("short.png")
+    long, short = command("long.png", "short.png")[1].splitlines()
+    assert long.startswith("long.png: ") and "9 symbols" in long
+    assert short == "short.png: 2+2=4 is true"
 
 
 @pytest.mark.parametrize(
@@ -222,6 +270,8 @@ def test_many_images_go_to_a_table_and_a_folder_of_traces(command):
         ("sum.png --trace sum.png", "would overwrite"),
         ("sum.png blank.png --trace marked.png", "folder"),
         ("sum.png --output blank.png", ".csv"),
+        ("sum.png --output grades.csv", "another table"),
+        ("sum.png blank.png --trace .", "holds the images"),
         ("sum.png SEED 1", "not SEED"),
         ("sum.png --run nowhere", "does not exist"),
     ],
@@ -230,6 +280,7 @@ def test_a_mistake_is_named_and_writes_nothing(command, words, message):
     typeset(SUM).save("sum.png")
     typeset("").save("blank.png")
     Path("empty").mkdir()
+    Path("grades.csv").write_text("pupil,grade\n1,A\n")
     before = {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
     status, error = command(*words.split())
     assert status == 2 and message in error

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from vsa_reading.arithmetic import holds
-from vsa_reading.verdicts import Line, Symbol, judge
+from vsa_reading.verdicts import Doubt, Line, Symbol, judge
 
 
-def judged(*texts, doubtful=None):
+def judged(*texts, doubts=()):
     box = np.array([0, 0, 9, 9])
-    return judge([Line([Symbol(name, box, 1.0) for name in text], doubtful) for text in texts])
+    return judge([Line([Symbol(name, box, 1.0) for name in text], doubts) for text in texts])
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ def judged(*texts, doubtful=None):
         (True, "2+3×4=14 (2+3)×4=20 8-3-2=3 8÷4/2=1 63-56=07 5--2=7 -3×-2=6 2(3+4)=14 (2)(3)=6"),
         (True, "0.1+0.2=0.3 .5×4=2 1+1=2=4÷2 10÷4=2.5=2.50 99999999999999999+2=100000000000000001"),
         (True, "10÷3=3.33 2/3=0.667 0.67=2÷3 1÷8=0.13 -2÷3=-0.67 1÷3+1=1.3 1÷3=0.333=0.33"),
-        (False, "2+3×4=20 1+1=2=3 3+4=7+1=8 99999999999999999+2=100000000000000000"),
+        (False, "2+3×4=20 0.5+0.5=0 1+1=2=3 3+4=7+1=8 99999999999999999+2=100000000000000000"),
         (False, "2÷3=0.66 10÷3=3.30 7÷2=4 10÷3=3 1.26+1=2.3 0.33=0.333 1÷3=0.3+0.03"),
         (None, "3+4 3+4= =7 3+=7 (3+4=7 3)=3 1.2.3=1 3+4=7. 3××4=12 2==2 (2)3=6 a=2 1÷0"),
     ],
@@ -63,6 +63,11 @@ def test_division_by_zero_is_wrong_and_says_why(equation):
         ("3.4=12", "times"),
         ("2.3+4=7", "number"),
         ("1/2÷1/4=2", "fraction"),
+        ("7÷2=31/2", "whole number"),
+        ("-3+5=8", "dash"),
+        ("+5=9", "missing"),
+        ("4++2=9", "missing"),
+        ("3+4=", "no answer"),
     ],
 )
 def test_another_habit_of_writing_is_not_called_wrong(equation, word):
@@ -72,9 +77,14 @@ def test_another_habit_of_writing_is_not_called_wrong(equation, word):
 
 
 def test_a_doubt_keeps_the_reading_and_names_the_symbol():
-    reading = judged("3+4=7", doubtful=2)
+    reading = judged("3+4=7", doubts=[Doubt(2, "is doubtful")])
     assert (reading["equation"], reading["true"]) == ("3+4=7", None)
     assert reading["lines"][0]["reason"] == 'symbol 3, read as "4", is doubtful'
+
+
+def test_it_takes_more_to_call_a_line_wrong():
+    slight = [Doubt(4, "is doubtful", only_if_false=True)]
+    assert [judged(text, doubts=slight)["true"] for text in ("3+4=7", "3+4=1")] == [True, None]
 
 
 @pytest.mark.parametrize(
