@@ -1,4 +1,4 @@
-# The shipped detector: a small RetinaNet that learns rendered scenes in minutes on a CPU.
+# A small RetinaNet that learns rendered scenes in minutes on a CPU.
 OUTPUT_DIR: output/detector
 MODEL:
   META_ARCHITECTURE: detector

@@ -12,6 +12,8 @@ from vsa.files import local_path, read_text
 from vsa.plugins import import_function
 
 FILE_NAME = "audit-answers.jsonl"
+# A function in memory has no file that shows a change, so only its stopped audit continues.
+UNFINISHED_NAME = "audit-unfinished.jsonl"
 
 Model = str | Callable[..., Any]
 
@@ -24,7 +26,8 @@ class Answers:
     """`model` is a function or "FILE.py:FUNCTION". The file runs only if an answer is not kept."""
 
     def __init__(self, model: Model, folder: Path | None) -> None:
-        self.reused, self._path = 0, folder / FILE_NAME if folder else None
+        self._name = FILE_NAME if isinstance(model, str) else UNFINISHED_NAME
+        self.reused, self._path = 0, folder / self._name if folder else None
         self._function = model if callable(model) else None
         if isinstance(model, str):
             file, _, self._attribute = model.rpartition(":")
@@ -34,7 +37,6 @@ class Answers:
             self._identity = digest([read_text(self._file), self._attribute])
         else:
             self._identity = self.name = getattr(model, "__qualname__", type(model).__name__)
-        self._is_file = isinstance(model, str)
         self._earlier: dict[str, Any] = {}
         if self._path and self._path.exists():
             for line in self._path.read_bytes().splitlines():
@@ -65,12 +67,11 @@ class Answers:
 
     def finish(self) -> list[str]:
         """Warnings for the report. Call it once all answers are in."""
-        # A function in memory has no file that shows a change, so only a stopped audit continues.
-        if self._path and not self._is_file:
+        if self._path and self._name == UNFINISHED_NAME:
             self._path.unlink(missing_ok=True)
         if not self.reused:
             return []
         return [
             f"{self.reused:,} answers are those of an earlier audit into the same folder. If the "
-            f"model's weights have changed since, delete {FILE_NAME} there and audit again."
+            f"model's weights have changed since, delete {self._name} there and audit again."
         ]

@@ -68,10 +68,9 @@ def find_rows(sheet: Sheet) -> tuple[list[Row], np.ndarray, np.ndarray]:
     ruled, writing = without_rules(sheet.ink, RULE_FROM * max(height, SMALLEST_WRITING))
     boxes, height = _blots(writing, sheet.floor, pen)
     upright = sheet.ink - ruled > sheet.floor
-    if (upright[:, 1:] > upright[:, :-1]).sum(axis=1).max(
-        initial=0
-    ) * SQUARE * height > upright.shape[1]:
-        ruled = sheet.ink  # the network knows squares, but not the stubs that half of one leaves
+    crossings = (upright[:, 1:] > upright[:, :-1]).sum(axis=1).max(initial=0)
+    if crossings * SQUARE * height > upright.shape[1]:
+        ruled = sheet.ink  # the network knows squares, but not the stubs of half of them
     heights = boxes[:, 3] - boxes[:, 1]
     fitting = (heights >= max(SHORTEST * height, SMALLEST_WRITING)) & (heights <= TALLEST * height)
     before, after, width = BEFORE * height, AFTER * height, sheet.ink.shape[1]

@@ -101,6 +101,7 @@ def test_a_stopped_audit_continues_and_an_edited_model_starts_again(tied, tmp_pa
     status, calls = audit(COUNTING)
     whole = 10 * (1 + len(json.loads((tmp_path / "audit.json").read_text())["flips"]))
     assert (status, calls) == (0, whole + 1)
+    vsa.audit("labels.csv", model=lambda _: {"shape": "circle"}, leaks=False, output=tmp_path)
     assert audit(COUNTING) == (0, calls)
     assert audit(COUNTING.replace("circle", "square")) == (0, calls + whole)
 
