@@ -9,7 +9,7 @@ PLUGINS = sorted(path.parent.name for path in ROOT.glob("plugins/vsa_*/__init__.
 
 setup(
     name="vsa",
-    version="0.1.0",
+    version="0.2.0",
     description="Perception that stays right when its training data is biased",
     license="Apache-2.0",
     python_requires=">=3.11",

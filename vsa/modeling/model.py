@@ -89,7 +89,7 @@ class Model(nn.Module, ABC):
         """The untrained model. `vocabulary` comes from `read_vocabulary` or from a checkpoint."""
 
     def initialize(self) -> None:
-        """Loads pretrained parts. Called only when training starts without a checkpoint."""
+        """Loads pretrained parts. Called only when there is no checkpoint to start from."""
 
     def feed(self, dataset: Dataset, training: bool) -> Feed:
         """The dataset as this model reads it."""
