@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedEOF, UnexpectedInput, UnexpectedToken
 from lark.lexer import Lexer
+from lark.load_grammar import load_grammar
 from lark.parsers.earley_forest import SymbolNode, TokenNode
 
 from vsa_language.grammar.meaning import Meaning
@@ -43,33 +44,54 @@ class _Terminals(Lexer):
 
 
 @cache
-def _lark() -> Lark:
+def _grammar() -> tuple[list[Any], list[Any]]:
+    """Its terminals and its rules."""
     files = (Path(__file__).with_name(f"{name}.lark") for name in ("questions", "phrases"))
-    grammar = "\n".join(path.read_text(encoding="utf-8") for path in files)
-    return Lark(grammar, parser="earley", lexer=_Terminals, ambiguity="forest")
+    text = "\n".join(path.read_text(encoding="utf-8") for path in files)
+    terminals, rules, _ = load_grammar(text, "<grammar>", [], False)[0].compile(["start"], set())
+    return terminals, rules
+
+
+@cache
+def _earley() -> Any:
+    """A parser that is handed its rules later. Lark would analyse them at length, to no use."""
+    blank = Lark('start: "a"', parser="earley", lexer=_Terminals, ambiguity="forest")
+    earley = blank.parser.parser
+    symbols = {symbol for rule in _grammar()[1] for symbol in rule.expansion}
+    earley.TERMINALS = {symbol for symbol in symbols if symbol.is_term}
+    earley.NON_TERMINALS = symbols - earley.TERMINALS
+    return earley
 
 
 def keywords() -> dict[str, str]:
     """The terminal of each word that the grammar spells out."""
-    return {terminal.pattern.value: terminal.name for terminal in _lark().terminals}
+    return {terminal.pattern.value: terminal.name for terminal in _grammar()[0]}
 
 
 @lru_cache(maxsize=20_000)
-def read(terminals: tuple[str, ...]) -> Sequence[Tree] | Failure:
-    """The trees of highest priority.
+def best_trees(terminals: tuple[str, ...]) -> Sequence[Tree]:
+    """The trees of highest priority, or none if it is no sentence.
 
     Earley is slow, but it never sees a concept word, so questions of one form share one parse.
     """
     try:
-        try:
-            forest = _parse(terminals, _rules_within({*terminals}))
-        except UnexpectedInput:  # only the whole grammar can tell where the sentence goes wrong
-            forest = _parse(terminals, _rules_within(None))
+        forest = _parse(terminals, _rules_within({*terminals}))
+    except UnexpectedInput:
+        return ()
+    return [tree for (tree,) in _best(forest, {})[1] if isinstance(tree, Tree)]
+
+
+@lru_cache(maxsize=20_000)
+def read(terminals: tuple[str, ...]) -> Sequence[Tree] | Failure:
+    if trees := best_trees(terminals):
+        return trees
+    try:  # only the whole grammar can tell where the sentence goes wrong
+        _parse(terminals, _rules_within(None))
     except UnexpectedToken as error:
         return Failure(error.token.value, frozenset(error.expected))
     except UnexpectedEOF as error:
         return Failure(len(terminals), frozenset(map(str, error.expected)))
-    return [tree for (tree,) in _best(forest, {})[1] if isinstance(tree, Tree)]
+    return trees
 
 
 def _rules_within(terminals: set[str] | None) -> dict[Any, list[Any]]:
@@ -83,11 +105,11 @@ def _rules_within(terminals: set[str] | None) -> dict[Any, list[Any]]:
 
 @cache
 def _rules() -> list[tuple[Any, set[str]]]:
-    return [(rule, {s.name for s in rule.expansion if s.is_term}) for rule in _lark().rules]
+    return [(rule, {s.name for s in rule.expansion if s.is_term}) for rule in _grammar()[1]]
 
 
 def _parse(terminals: Sequence[str], rules: dict[Any, list[Any]]) -> Any:
-    earley = copy(_lark().parser.parser)
+    earley = copy(_earley())
     earley.predictions = rules
     return earley.parse(_Terminals(terminals), "start")
 
