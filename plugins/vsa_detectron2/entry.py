@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from vsa.config import CfgNode, require
@@ -13,6 +14,10 @@ from vsa_detectron2.portable import PortableDetector
 
 class Detectron2Entry(TrainableDetector):
     """It only chooses and builds one of the two real classes."""
+
+    @classmethod
+    def check_training_config(cls, cfg: CfgNode) -> None:
+        import_module("vsa_detectron2.detector")  # says how to get Detectron2, if it is missing
 
     @classmethod
     def untrained(cls, cfg: CfgNode, class_names: Sequence[str]) -> Any:

@@ -89,3 +89,12 @@ def test_without_detectron2_only_another_detector_needs_it():
     assert process.returncode == 2
     assert "conda-forge detectron2" in process.stderr
     assert "Traceback" not in process.stderr
+
+
+def test_without_detectron2_training_stops_before_it_renders(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "detectron2", None)
+    monkeypatch.delitem(sys.modules, "vsa_detectron2.detector", raising=False)
+    monkeypatch.setattr("vsa.engine.runs.load_dataset", None)
+    command = ["train", "--config-file", "detection/small.yaml", "OUTPUT_DIR", str(tmp_path)]
+    assert main(command) == 2
+    assert "conda-forge detectron2" in capsys.readouterr().err

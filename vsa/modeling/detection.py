@@ -95,6 +95,10 @@ class TrainableDetector(Detector, nn.Module):
     """A detector that `MODEL.META_ARCHITECTURE detector` can train."""
 
     @classmethod
+    def check_training_config(cls, cfg: CfgNode) -> None:
+        """Raises a `UserError`, before any data is read, if it cannot be trained."""
+
+    @classmethod
     @abstractmethod
     def untrained(cls, cfg: CfgNode, class_names: Sequence[str]) -> Self: ...
 

@@ -58,6 +58,10 @@ class DetectorModel(Model):
         require(issubclass(kind, TrainableDetector), "MODEL.DETECTOR", "a trainable detector")
 
     @classmethod
+    def check_training_config(cls, cfg: CfgNode) -> None:
+        registries(cfg).detectors.get(cfg.MODEL.DETECTOR).check_training_config(cfg)
+
+    @classmethod
     def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
         assert isinstance(dataset, ImageDataset)
         return {"classes": list(dataset.class_names)}
