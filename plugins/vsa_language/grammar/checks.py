@@ -4,23 +4,27 @@ from __future__ import annotations
 
 from typing import Any
 
+from vsa import UserError
 from vsa_language.grammar import english
 from vsa_language.grammar.nouns import of_type
 from vsa_language.grammar.objects import EVERYTHING, Link, Objects, size_of, the
 from vsa_language.grammar.quantities import Quantity
-from vsa_language.grammar.queries import Queries, all_of
+from vsa_language.grammar.queries import all_of, apart_from
 from vsa_language.grammar.sets import (
+    IT,
     SCENE,
     SELF,
     Node,
     apply,
     concepts,
+    mentions,
     restrict,
     sides_of,
     source,
     substitute,
     without,
 )
+from vsa_language.grammar.tallies import Tallies
 
 Attributes = tuple[str, ...]
 
@@ -29,7 +33,13 @@ def _equally_many(first: Node, second: Node) -> Node:
     return apply("equal_count", size_of(first), size_of(second))
 
 
-class Checks(Queries):
+def _compared(operation: str, first: Node, second: Node) -> Node:
+    if first.operation == second.operation == "count" and source(second.inputs[0]) is SCENE:
+        second = size_of(apart_from(first.inputs[0], second.inputs[0]))
+    return apply(operation, first, second)
+
+
+class Checks(Tallies):
     # Whether there are any, or so many
 
     def exist(self, *parts: Objects) -> Node:
@@ -40,6 +50,33 @@ class Checks(Queries):
             self.doubts.append(f"It is not clear whether {second.text!r} is another {first.text}.")
         return all_of([self.exist(first), self.exist(second)])
 
+    def both_kinds_exist(self, first: Objects, second: Objects) -> Node:
+        return self.both_exist(self._with_noun_of(first, second), second)
+
+    def each_exists(self, *kinds: Objects) -> Node:
+        return all_of([self.exist(objects) for objects in kinds])
+
+    def all_true(self, *truths: Node) -> Node:
+        return all_of(truths)
+
+    def some_alike(self, first: Objects, second: Objects, attributes: Attributes) -> Node:
+        """ "Are a cube and a ball the same color?"."""
+        if len(attributes) > 1:
+            self.doubts.append("Two unnamed objects can be compared in one attribute only.")
+        return self.exist(self._with_noun_of(first, second), self.same(attributes, second))
+
+    def owns(self, owner: Objects, *parts: Any) -> Node:
+        """ "Does white have two rooks?"."""
+        *quantity, objects = parts
+        owned = objects.described(owner)
+        return self.so_many(quantity[0], owned) if quantity else self.exist(owned)
+
+    def has_so_many(self, subject: Objects, quantity: Quantity, objects: Objects) -> Node:
+        """ "Does the cube have two balls behind it?"."""
+        if not mentions(objects.set, IT):
+            raise UserError(f"An object cannot have {objects.text!r}.")
+        return substitute(self.so_many(quantity, objects), IT, subject.set)
+
     def absent(self, objects: Objects) -> Node:
         return apply("negate", self.exist(objects))
 
@@ -47,6 +84,9 @@ class Checks(Queries):
         if objects.text.endswith(("pair", "pairs")):
             return self.so_many_kinds(quantity, self.count_pairs(objects))
         return quantity(objects.set, SCENE)
+
+    def so_many_alike(self, quantity: Quantity, attributes: Attributes) -> Node:
+        return self.so_many(quantity, EVERYTHING.described(self.same(attributes)))
 
     def so_many_kinds(self, quantity: Quantity, count: Node) -> Node:
         return quantity(count.inputs[0], SCENE)
@@ -61,16 +101,16 @@ class Checks(Queries):
     # Counts against each other
 
     def greater_than(self, first: Node, second: Node) -> Node:
-        return apply("greater_than", first, second)
+        return _compared("greater_than", first, second)
 
     def less_than(self, first: Node, second: Node) -> Node:
-        return apply("less_than", first, second)
+        return _compared("less_than", first, second)
 
     def equal_count(self, first: Node, second: Node) -> Node:
-        return apply("equal_count", first, second)
+        return _compared("equal_count", first, second)
 
     def compare_amounts(self, first: Node, comparative: Link, second: Node) -> Node:
-        is_more = comparative.argument in ("large", "tall")
+        is_more = comparative.argument in ("large", "tall", "above")
         return (self.greater_than if is_more else self.less_than)(first, second)
 
     def more_objects(self, first: Objects, second: Objects) -> Node:
@@ -82,11 +122,22 @@ class Checks(Queries):
     def as_many_objects(self, first: Objects, second: Objects) -> Node:
         return self.equal_count(*self._counts(first, second))
 
+    def all_as_many(self, first: Objects, *others: Objects) -> Node:
+        return all_of([self.as_many_objects(first, other) for other in others])
+
+    def no_fewer_objects(self, first: Objects, second: Objects) -> Node:
+        return apply("negate", self.fewer_objects(first, second))
+
+    def owns_more(self, owner: Objects, objects: Objects, rival: Objects) -> Node:
+        return self.more_hold(objects, owner, rival)
+
     def twice_as_many(self, first: Objects, second: Objects) -> Node:
         double, single = self._counts(first, second)
         return self.equal_count(double, self.add(single, single))
 
     def more_hold(self, subject: Objects, first: Objects, second: Objects) -> Node:
+        if second.pickers and not first.pickers:  # "left of the cube than to the right"
+            self.doubts.append("Name the landmark on both sides of 'than'.")
         return self.more_objects(subject.described(first), subject.described(second))
 
     # Attributes against each other
@@ -98,6 +149,17 @@ class Checks(Queries):
             return self.holds(first, self.same(attributes, second))
         objects = the(first), the(second)
         return all_of([apply("equal", *objects, argument=name) for name in attributes])
+
+    def alike_in_either(self, first: Objects, one: str, other: str, second: Objects) -> Node:
+        unlike = [apply("negate", self.alike(first, (name,), second)) for name in (one, other)]
+        return apply("negate", all_of(unlike))
+
+    def owners_alike(self, first: Objects, one: str, second: Objects, other: str = "") -> Node:
+        """ "Is the cube's color the same as the ball's?"."""
+        return self.both_attributes_alike((one,), first, (other or one,), second)
+
+    def has_value(self, value: Node, subject: Objects) -> Node:
+        return self.holds(subject, self.having_value(value.argument, value))
 
     def pair_alike(self, first: Objects, second: Objects, attributes: Attributes) -> Node:
         if first.plural or second.plural:
@@ -148,6 +210,9 @@ class Checks(Queries):
     def holds(self, subject: Objects, predicate: Objects) -> Node:
         if not subject.every and (choice := self._offered(subject, predicate)):
             return choice
+        if subject.is_one and len(sides := sides_of(subject.base)) == 2:
+            # "Is the red or blue ball larger?"
+            return self.which_holds(Objects(sides[0]), Objects(sides[1]), predicate)
         if subject.plural:
             return self.all_hold(subject, predicate)
         fitting = substitute(predicate.set, SELF, SCENE)
@@ -161,6 +226,10 @@ class Checks(Queries):
     def all_hold(self, subject: Objects, predicate: Objects) -> Node:
         if predicate.set == apply("identical", SELF):  # two pairs of twins are not all alike
             return self.at_most(1)(apply("varieties", subject.set), SCENE)
+        if predicate.set == apply("odd", SELF):  # "are they all different?"
+            if subject.text == f"{english.SHAPE}s" and self._attribute(english.SHAPE):
+                return self.all_differ(subject, (english.SHAPE,))
+            return _equally_many(apply("varieties", subject.set), subject.set)
         fitting = substitute(predicate._replace(plural=True).set, SELF, subject.set)
         return _equally_many(restrict(fitting, subject.set), subject.set)
 
@@ -170,6 +239,12 @@ class Checks(Queries):
     def holds_of_most(self, subject: Objects, predicate: Objects) -> Node:
         choice = self._offered(subject, predicate)
         return choice or self.so_many_hold(self.more_than(), subject, predicate)
+
+    def more_of_which(self, subject: Objects, predicate: Objects) -> Node:
+        """ "Are more cubes red or blue?"."""
+        if not (choice := self._offered(subject._replace(plural=True), predicate)):
+            raise UserError("The word 'more' needs 'than' or 'or'.")
+        return choice
 
     def nearer_to(self, subject: Objects, operation: str, first: Objects, second: Objects) -> Node:
         """ "Is the cube closer to the ball than to the cone?"."""
@@ -191,11 +266,13 @@ class Checks(Queries):
     def frequent_is(self, frequency: Link, attribute: str, named: Objects) -> Node:
         return self.is_frequent(named, frequency, attribute)
 
-    def is_frequent(self, named: Objects, frequency: Link, attribute: str) -> Node:
+    def is_frequent(
+        self, named: Objects, frequency: Link, attribute: str, among: Objects = EVERYTHING
+    ) -> Node:
         *others, word = concepts(named.set) or [""]
+        found = apply(frequency.operation, among.set, argument=attribute)
         if others or not word:
-            return self.holds(self.the_group(named), self.having_frequent(frequency, attribute))
-        found = apply(frequency.operation, SCENE, argument=attribute)
+            return self.has_value(found, self.the_group(named))
         return apply("same_concept", apply("concept", argument=word), found)
 
     def _offered(self, subject: Objects, predicate: Objects) -> Node | None:

@@ -17,7 +17,7 @@ from vsa_language.grammar.phrases import (
 )
 from vsa_language.grammar.places import Entry
 from vsa_language.grammar.spelling import corrections
-from vsa_language.grammar.tokens import STRAY, Token, counts_objects
+from vsa_language.grammar.tokens import STRAY, Token, counts_objects, is_pronoun
 from vsa_language.words import question_words, split_words, unknown_word
 
 MAX_SENSES = 16  # ways to take the words of one question that are both English and the vocabulary's
@@ -54,12 +54,14 @@ class Lexer:
         self.prefixes = {words[:end] for words in every for end in range(1, len(words) + 1)}
         self.known = {word for words in (*self.english, *self.vocabulary) for word in words}
         self.known |= {*english.PICTURES}
+        self.in_the_picture = english.in_the_picture(self.own)
+        self.in_guesses = {word for words in self.guessed for word in words}
         # Plurals are made by rule, and a slip is never corrected to one such as "shinies".
         made_up = {form for word in self.own for form in english.plurals(word)}
         nouns = {english.plurals(word)[0] for word in self.own if not english.is_adjective(word)}
         self.spelled = (self.known - made_up) | nouns | {*self.own}
         self.doubled = {*keywords} - {*self.own}  # words that stand twice in a row only by a slip
-        self.offered = {*keywords, *self.own, *english.GENERIC_NOUNS}
+        self.offered = {*filter(str.isalpha, keywords), *self.own, *english.GENERIC_NOUNS}
 
     def split(self, question: str) -> Phrases:
         found = Phrases([], [], [])
@@ -68,7 +70,7 @@ class Lexer:
             if (word := typed[place]) == typed[place - 1] and word in self.doubled:
                 found.notes.append(f"Read '{word} {typed.pop(place)}' as {word!r}.")
         text = " ".join([self._spell(word, found) for word in typed])
-        words = english.IN_THE_PICTURE.sub(f" {english.THEREIN}", f" {text}").split()
+        words = self.in_the_picture.sub(f" {english.THEREIN}", f" {text}").split()
         start = 0
         while start < len(words):
             phrase = self._longest(words, start)
@@ -85,8 +87,11 @@ class Lexer:
             start += len(phrase)
         likeliest = [senses[0] for senses in found.senses]
         for place, senses in enumerate(found.senses):
-            if senses[0].text in english.FUNCTION_WORDS or (
-                senses[-1].terminal == "NUMERAL" and counts_objects(likeliest, place)
+            is_number = senses[-1].terminal == "NUMERAL" and counts_objects(likeliest, place)
+            if (
+                senses[0].text in english.FUNCTION_WORDS
+                or is_number
+                or is_pronoun(likeliest, place)
             ):
                 found.senses[place] = senses[::-1]
         return found
@@ -103,7 +108,7 @@ class Lexer:
     def _spell(self, word: str, found: Phrases) -> str:
         if word in english.CONTRACTIONS and word not in self.own:
             return english.CONTRACTIONS[word]
-        if word in self.known or (word,) in self.prefixes:
+        if word in self.known or word in self.in_guesses:
             return word
         if word.endswith(("'s", "s'")):
             return self._spell(word.removesuffix("'s").removesuffix("'"), found)

@@ -26,6 +26,7 @@ from vsa_language.grammar.sets import (
 
 # These give sets of objects other than their landmark, which is what "other" may mean.
 _EXCLUSIVE = ("same", "same_any", "relate", "intersect", "next_to", "touching", "beyond_any")
+_FROM_ANY = ("relate_any", "beyond_any", "next_to", "touching", "hidden_by", "hiding")
 # These give members of their first input.
 _NARROWING = (
     *("filter", "difference", "other", "unique", "most", "extreme", "middle", "nearest"),
@@ -69,22 +70,28 @@ class Meaning(Checks):
             return self.scoped(objects, question)
 
         def recall(node: Node) -> Node | None:
-            if node.operation == "matching":  # "... is anything else the same color?"
-                alike = node._replace(operation="same", inputs=(apply("unique", IT),))
-                return restrict(node.inputs[0], alike)
+            if node.operation in ("matching", "matching_in"):  # "is anything else the same color?"
+                named = [node] if node.argument else walk(node.inputs[1])
+                attributes = tuple(part.argument for part in named if part.argument)
+                return restrict(node.inputs[0], self.same(attributes, self.pronoun()).set)
             if node.operation == "given" and (one := recall(node.inputs[0])):
                 claim = rewrite(node.inputs[1], recall)  # of the object, or else the object itself
                 if claim.operation == "exist":
                     return apply("given", one, apply("exist", restrict(IT, claim.inputs[0])))
                 return apply("given", one, IT)
             words = concepts(node.inputs[0]) if node.operation == "unique" else []
-            is_plain = words and node.inputs[0] == filtered(words)
+            is_plain = node.operation == "unique" and node.inputs[0] == filtered(words)
             is_meant = is_plain and {*words} <= {*concepts(referent)}
             return node._replace(inputs=(IT,)) if is_meant else None
 
+        if objects.definite and _may_mean_landmark(question, referent):
+            self.doubts.append("It is not clear which object of the statement is meant.")
         if not objects.plural and not mentions(question, IT):
             question = rewrite(question, recall)
         return self.start(question, referent)
+
+    def two_introduced(self, first: Objects, second: Objects, question: Node) -> Program:
+        return self.start(question, self.together(first, second).set)
 
     def one_introduced(self, objects: Objects, predicate: Objects, question: Node) -> Program:
         """ "There are two cubes; one is red. What color is the other?"."""
@@ -95,6 +102,12 @@ class Meaning(Checks):
             return restrict(node.inputs[0], without(objects.set, one)) if is_other else None
 
         return self.start(rewrite(question, recall), one)
+
+    def owner_first(self, owner: Objects, question: Node) -> Program:
+        """ "The cube has how many balls behind it?"."""
+        if not mentions(question, IT):
+            raise UserError("Put 'how many' or 'what' at the start of the question.")
+        return self.start(question, owner.set)
 
     def after_removal(self, remaining: Objects, question: Node) -> Program:
         """An object that was removed is no landmark either."""
@@ -124,6 +137,21 @@ class Meaning(Checks):
         if objects.head is Head.KIND and question.argument == self._kind():
             question = question._replace(argument=self._telling(objects))
         return self.start(narrow(question), scope)
+
+
+def _may_mean_landmark(question: Node, referent: Node) -> bool:
+    """After "the cube is behind a ball", both "it" and "the ball" may be that ball."""
+    unnamed = [
+        node.inputs[0]
+        for node in walk(referent)
+        if node.operation in _FROM_ANY and node.inputs[0].operation != "given"
+    ]
+    named = (node.inputs[0] for node in walk(question) if node.operation == "unique")
+    return any(
+        one is IT or (one == filtered(concepts(one)) and {*concepts(one)} <= {*concepts(landmark)})
+        for one in named
+        for landmark in unnamed
+    )
 
 
 def _is_exclusive(node: Node) -> bool:

@@ -31,8 +31,11 @@ def of_type(kind: type, parts: tuple[Any, ...]) -> list[Any]:
     return [part for part in parts if isinstance(part, kind)]
 
 
-def _is_side(picker: Picker) -> bool:
-    return picker.region is not None and picker.region.operation == "region"
+def _compared_with(objects: Node) -> list[Node]:
+    """The landmarks that the objects are said to be the same as."""
+    if objects.operation in ("union", "intersect"):
+        return list(dict.fromkeys(one for part in objects.inputs for one in _compared_with(part)))
+    return [objects.inputs[0].inputs[0]] if objects.operation == "same" else []
 
 
 class Nouns:
@@ -66,7 +69,7 @@ class Nouns:
         return objects._replace(plural=objects.plural or sum(of_type(int, parts)) > 1)
 
     def the_group(self, objects: Objects) -> Objects:
-        sides = {p.region for p in objects.pickers if p.loose and _is_side(p)}
+        sides = {p.region for p in objects.pickers if p.loose and p.is_side}
         is_corner = len(sides) == len(objects.pickers) > 1  # "in the back left"
         if objects.plural or not objects.pickers or is_corner:
             return objects.as_set(objects.set)._replace(definite=True)
@@ -124,7 +127,7 @@ class Nouns:
     def _candidates(self, objects: Objects) -> tuple[Picker, Node]:
         """The picker that decides, and the objects that the other pickers leave it."""
         pickers = objects.pickers
-        sides = [picker for picker in pickers if _is_side(picker)]
+        sides = [picker for picker in pickers if picker.is_side]
         if len(sides) > 1 and (sides[0].is_distance or sides[0].region == sides[1].region):
             pickers = tuple(p for p in pickers if p is not sides[0])  # "farthest | to the left"
             if sides[0].node.argument == "front" != sides[1].node.argument:
@@ -190,7 +193,9 @@ class Nouns:
         return reduce(Objects.described, parts)
 
     def negation(self, objects: Objects) -> Objects:
-        return Objects(without(SCENE, objects.set))
+        """The cube is not among the things that are "not the same color as the cube"."""
+        others = reduce(without, _compared_with(objects.set), SCENE)
+        return Objects(without(others, objects.set))
 
     def either(self, first: Objects, second: Objects) -> Objects:
         return first.as_set(apply("union", first.set, second.set))

@@ -42,6 +42,10 @@ class Picker(NamedTuple):
     rank: int = 1  # 2 for "second largest"
     is_distance: bool = False  # "nearest", which does not say to what
 
+    @property
+    def is_side(self) -> bool:
+        return self.region is not None and self.region.operation == "region"
+
     def pick(self, objects: Node) -> Node:
         return substitute(self.node, SELF, self.remainder(objects, self.rank - 1))
 

@@ -18,14 +18,16 @@ from vsa.structures import Program, Vocabulary
 from vsa_language.grammar import english
 from vsa_language.grammar.lexer import Lexer, Phrases
 from vsa_language.grammar.meaning import Meaning
-from vsa_language.grammar.readings import Failure, Tree, keywords, read
-from vsa_language.grammar.repairs import repairs
-from vsa_language.grammar.tokens import Token, tokenize
+from vsa_language.grammar.readings import Failure, Tree, best_trees, keywords, read
+from vsa_language.grammar.repairs import main_clause, repairs
+from vsa_language.grammar.slips import slips
+from vsa_language.grammar.tokens import STRAY, Token, tokenize
 
 logger = logging.getLogger(__name__)
 
 # Earley's time is cubic in this. "The big red cube" is two; the longest CLEVR question, about 25.
 MAX_PHRASES = 60
+_GUESS = "The reading is a guess."
 
 
 class Reading(NamedTuple):
@@ -66,23 +68,40 @@ class GrammarParser(Parser):
 
     def parse_with_warnings(self, question: str) -> tuple[Program, tuple[str, ...]]:
         phrases = self.lexer.split(question)
-        if phrases.doubts and not self.guess:
-            raise UserError(phrases.doubts[0])
         choices = list(phrases.choices())
         named = sum(token.terminal.endswith("_WORD") for token in choices[0])
         check_limit("The question", named, "steps", MAX_PROGRAM_STEPS)
         tokens = tokenize(choices[0])
         check_limit("The question", len(tokens), "phrases", MAX_PHRASES)
+        if not _is_sentence(phrases) and (corrected := self._corrected(question)):
+            return corrected
+        if phrases.doubts and not self.guess:
+            raise UserError(phrases.doubts[0])
         try:
             program, doubts = self._best(choices, phrases)
         except UserError as refusal:
             if not self.guess:
                 raise
+            if clause := main_clause(question):
+                program, warnings = self.parse_with_warnings(clause)
+                return program, (f"{_GUESS} Only {clause.strip()!r} was read.", *warnings)
             program, doubts = self._repaired(tokens, refusal)
         if doubts and not self.guess:
             raise UserError(doubts[0])
-        guesses = [f"The reading is a guess. {doubt}" for doubt in (*phrases.doubts, *doubts)]
+        guesses = [f"{_GUESS} {doubt}" for doubt in (*phrases.doubts, *doubts)]
         return program, tuple(dict.fromkeys([*phrases.notes, *guesses]))
+
+    def _corrected(self, question: str) -> tuple[Program, tuple[str, ...]] | None:
+        """The reading with one slip corrected, if all the corrections that fit agree on it."""
+        found = []
+        for slip in slips(question, self.lexer):
+            if _is_sentence(phrases := self.lexer.split(slip.question)):
+                with suppress(UserError):
+                    reading = self._best(list(phrases.choices()), phrases)
+                    found.append((reading, (slip.note, *phrases.notes)))
+        if found and all(reading == (found[0][0].program, []) for reading, _ in found):
+            return found[0][0].program, found[0][1]
+        return None
 
     def _best(self, choices: list[list[Token]], phrases: Phrases) -> Reading:
         """The reading of the likeliest senses that have one."""
@@ -156,6 +175,12 @@ class GrammarParser(Parser):
         raise refusal
 
 
+def _is_sentence(phrases: Phrases) -> bool:
+    """Whether every word is known, and some choice of senses fits the grammar."""
+    forms = (tokenize(choice, last) for choice in phrases.choices() for last in (False, True))
+    return not phrases.doubts and any(best_trees(tuple(t.terminal for t in f)) for f in forms)
+
+
 def _is_clash(first: Token, second: Token) -> bool:
     """Whether a word is both a concept and a number or a small word of English."""
     terminals = first.terminal, second.terminal
@@ -175,6 +200,8 @@ def _describe(failure: Failure, tokens: Sequence[Token]) -> str:
     before = " ".join([token.text for token in tokens[: failure.position]][-3:])
     if failure.position == len(tokens):
         return f"The question ends too soon after '{before}'."
+    if (token := tokens[failure.position]).terminal == STRAY and token.value is None:
+        return f"The word {token.text!r} is unknown, except as part of a longer phrase."
     place = f"follow '{before}'" if before else "begin a question"
     word = tokens[failure.position].text.split()[0]
     return f"The word {word!r} cannot {place}. Reword the question."

@@ -8,7 +8,7 @@ from vsa.limits import MAX_OBJECTS
 from vsa.structures import Vocabulary
 from vsa_language.grammar import english
 from vsa_language.grammar.objects import Head, Link, Objects, Picker
-from vsa_language.grammar.places import NEAR_LINKS, NEAR_STATES, Entry, place_phrases
+from vsa_language.grammar.places import NEAR_LINKS, NEAR_STATES, NEAR_VERBS, Entry, place_phrases
 from vsa_language.grammar.sets import SCENE, SELF, filtered, without
 
 
@@ -22,6 +22,7 @@ def english_phrases(vocabulary: Vocabulary, keywords: Mapping[str, str]) -> Iter
     yield from ((str(value), "NUMERAL", value) for value in range(MAX_OBJECTS + 1))
     yield from ((word, "NUMERAL", value) for value, word in enumerate(english.NUMBERS))
     yield from ((word, "ORDINAL", rank) for word, rank in english.ORDINALS.items())
+    yield from ((text, "FRACTION", share) for text, share in english.FRACTIONS.items())
     for operation, texts in english.FREQUENCIES.items():
         yield from ((text, "FREQUENCY", Link(operation)) for text in texts)
     for noun in (*english.GENERIC_NOUNS, english.SHAPE):
@@ -51,6 +52,12 @@ def guessed_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
     yield from _concept_phrases(_renamed(english.NEAR_CONCEPTS, concepts))
     yield from ((text, "PREPOSITION", link) for text, link in NEAR_LINKS.items())
     yield from ((text, "ADJECTIVE_WORD", objects) for text, objects in NEAR_STATES.items())
+    yield from ((text, "TRAIT", objects) for text, objects in NEAR_VERBS.items())
+    for word, (having, lacking) in english.NEAR_TRAITS.items():
+        if word in concepts:
+            objects = filtered([concepts[word]])
+            yield from ((text, "TRAIT", Objects(objects)) for text in having)
+            yield from ((text, "TRAIT", Objects(without(SCENE, objects))) for text in lacking)
 
 
 def spellings(vocabulary: Vocabulary, words: tuple[str, ...]) -> dict[str, str]:
@@ -60,8 +67,11 @@ def spellings(vocabulary: Vocabulary, words: tuple[str, ...]) -> dict[str, str]:
 
 
 def _renamed(names: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:
+    """ "Light blue" is no name where "light" is a word of its own."""
     return {
-        name: known[word] for name, word in names.items() if word in known and name not in known
+        name: known[word]
+        for name, word in names.items()
+        if word in known and name not in known and name.split()[0] not in known
     }
 
 
@@ -72,6 +82,7 @@ def _concept_phrases(concepts: Mapping[str, str]) -> Iterator[Entry]:
         if text not in english.FUNCTION_WORDS:  # "as" and "is" are no plurals
             for plural in english.plurals(text):
                 yield plural, "HEAD", Objects(having, plural=True, head=Head.KIND)
+            yield f"non {english.plurals(text)[0]}", "HEAD", Objects(without(SCENE, having), True)
         for negation in (f"non {text}", f"non{text}"):
             yield negation, "ADJECTIVE_WORD", Objects(without(SCENE, having))
         if english.is_adjective(text):

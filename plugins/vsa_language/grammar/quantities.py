@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
 
 from vsa_language.grammar.objects import PAIRING, size_of
 from vsa_language.grammar.predicates import Predicates, sum_of
 from vsa_language.grammar.sets import Node, apply, source, walk
 
 Quantity = Callable[[Node, Node], Node]  # whether a part of a whole is that many
-HALF = -1  # stands beside the numbers
+Amount = int | Fraction  # a number of objects, or a share of the whole
+HALF = Fraction(1, 2)
 
 
 def literal(number: int) -> Node:
     return apply("number", argument=str(number))
+
+
+def _times(factor: int, number: Node) -> Node:
+    return reduce(lambda total, term: apply("add", total, term), [number] * factor)
 
 
 def _negated(quantity: Quantity) -> Quantity:
@@ -24,10 +31,10 @@ class Quantities(Predicates):
     def literal(self, number: int) -> Node:
         return literal(number)
 
-    def half(self) -> int:
+    def half(self) -> Fraction:
         return HALF
 
-    def exactly(self, number: int = 1) -> Quantity:
+    def exactly(self, number: Amount = 1) -> Quantity:
         def compare(part: Node, whole: Node) -> Node:
             # "Are there two objects of one color?" is true of two such pairs as well.
             is_pairs = part.operation in ("varieties", "distinct")
@@ -46,25 +53,33 @@ class Quantities(Predicates):
     def uneven(self) -> Quantity:
         return _negated(self.even())
 
-    def more_than(self, number: int = HALF) -> Quantity:
+    def more_than(self, number: Amount = HALF) -> Quantity:
         return self._compare("greater_than", number)
 
-    def fewer_than(self, number: int) -> Quantity:
+    def fewer_than(self, number: Amount) -> Quantity:
         return self._compare("less_than", number)
 
-    def at_least(self, number: int) -> Quantity:
+    def at_least(self, number: Amount) -> Quantity:
         if number == 1:
             return lambda part, whole: apply("exist", part)
         return _negated(self.fewer_than(number))
 
-    def at_most(self, number: int) -> Quantity:
+    def at_most(self, number: Amount) -> Quantity:
         return _negated(self.more_than(number))
 
-    def _compare(self, operation: str, number: int) -> Quantity:
+    def more_than_one(self) -> Quantity:
+        return self.more_than(1)
+
+    def within(self, least: int, most: int) -> Quantity:
+        low, high = self.at_least(least), self.at_most(most)
+        return lambda part, whole: apply("both", low(part, whole), high(part, whole))
+
+    def _compare(self, operation: str, number: Amount) -> Quantity:
         def compare(part: Node, whole: Node) -> Node:
             count = self._size(part)
-            if number == HALF:
-                return apply(operation, apply("add", count, count), size_of(whole))
+            if isinstance(number, Fraction):
+                sides = _times(number.denominator, count), _times(number.numerator, size_of(whole))
+                return apply(operation, *sides)
             return apply(operation, count, literal(number))
 
         return compare

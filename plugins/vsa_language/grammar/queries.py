@@ -10,9 +10,17 @@ from vsa import UserError
 from vsa_language.grammar import english
 from vsa_language.grammar.nouns import of_type
 from vsa_language.grammar.objects import Head, Link, Objects, size_of, the
-from vsa_language.grammar.places import converse
-from vsa_language.grammar.quantities import Quantities, literal
-from vsa_language.grammar.sets import SCENE, Node, apply, concepts, restrict, sides_of, without
+from vsa_language.grammar.quantities import Quantities
+from vsa_language.grammar.sets import (
+    SCENE,
+    SELF,
+    Node,
+    apply,
+    concepts,
+    restrict,
+    sides_of,
+    without,
+)
 
 
 class Queries(Quantities):
@@ -36,6 +44,9 @@ class Queries(Quantities):
     def object_attribute(self, objects: Objects, attribute: str) -> Node:
         return self.attribute_of(attribute, objects)
 
+    def described_attribute(self, noun: Objects, attribute: str, clause: Objects) -> Node:
+        return self.attribute_of(attribute, self.the_group(noun.described(clause)))
+
     def two_attributes(self, first: str, second: str, objects: Objects) -> Node:
         raise UserError(f"A question has one answer. Ask for {first} and {second} separately.")
 
@@ -45,6 +56,9 @@ class Queries(Quantities):
     def material_of(self, objects: Objects) -> Node:
         return self.attribute_of(english.MADE_OF, objects)
 
+    def material_of_one(self, noun: Objects, predicate: Objects) -> Node:
+        return self.described_attribute(noun, english.MADE_OF, predicate)
+
     def degree_of(self, adjective: Objects, objects: Objects) -> Node:
         return self.attribute_of(english.DEGREES.get(adjective.text, adjective.text), objects)
 
@@ -53,27 +67,23 @@ class Queries(Quantities):
         *noun, predicate = parts
         if not noun and predicate.base.operation == "union" and not predicate.pickers:
             raise UserError("The word 'or' needs an object to be said of.")
+        if (
+            not noun
+            and predicate.set == apply("odd", SELF)
+            and attribute in self.vocabulary.attributes
+        ):
+            return apply("rarest", SCENE, argument=attribute)  # "which color is unlike the others?"
         return self.attribute_of(attribute, self._the_one_that(noun, predicate))
+
+    def attribute_of_such(self, adjective: Objects, attribute: str, predicate: Objects) -> Node:
+        """ "What shiny color is behind the cube?"."""
+        return self.attribute_of_what(attribute, adjective, predicate)
 
     def shared_by(self, attribute: str, first: Objects, second: Objects | None = None) -> Node:
         """ "What color is shared by a cube and two balls?"."""
+        first = self._with_noun_of(first, second) if second else first
         sharing = first.described(self.same((attribute,), second)) if second else first
         return self.attribute_of(attribute, self.most_of_them(sharing))
-
-    def related_to_what(self, subject: Objects, link: Link | str, *parts: Any) -> Node:
-        """ "The cube is behind what?", "The cube is closest to what color ball?"."""
-        if isinstance(link, str):
-            predicate = self.picked(self.nearest(link, subject))
-        elif (back := converse(link)) and back.argument in ("", *self.vocabulary.relations):
-            predicate = self.relate(back, subject)
-        else:
-            raise UserError("Put 'what' at the start of the question.")
-        found = self._the_one_that(of_type(Objects, parts), predicate)
-        return self.attribute_of((of_type(str, parts) or [self._telling(found)])[0], found)
-
-    def like_how_many(self, subject: Objects, attributes: tuple[str], counted: Objects) -> Node:
-        """ "The cube is the same color as how many other things?"."""
-        return self.count(counted, self.same(attributes, subject))
 
     def count_on(self, counted: Objects, holder: Objects) -> Node:
         """ "How many ovals are on the card?" asks for a concept of the card."""
@@ -103,6 +113,9 @@ class Queries(Quantities):
         is_one = any(not picker.loose for picker in predicate.pickers) or not subject.plural
         return self.the_group(described._replace(plural=not is_one))
 
+    def _asked(self, parts: tuple[Any, ...]) -> str:
+        return (of_type(str, parts) or [self._telling(self._objects(parts))])[0]
+
     def _telling(self, objects: Objects) -> str:
         """The attribute that says which object it is: its kind, unless the question says that."""
         mark = self._attribute(*english.MARKS) if objects.head is Head.KIND else None
@@ -111,37 +124,16 @@ class Queries(Quantities):
             self.doubts.append(f"The question does not say which attribute it asks for: {known}.")
         return attribute
 
-    # The concept that most objects have
-
-    def commonest(self) -> Link:
-        return Link("commonest")
-
-    def rarest(self) -> Link:
-        return Link("rarest")
-
-    def once(self) -> int:
-        return 1
-
-    def twice(self) -> int:
-        return 2
-
-    def frequent(self, *parts: Any) -> Node:
-        (frequency,), objects = of_type(Link, parts), self._objects(parts)
-        for bare in (part for part in of_type(Objects, parts) if part.head is Head.NONE):
-            self.doubts.append(f"Objects cannot be compared in how {bare.text} they are.")
-        return apply(frequency.operation, objects.set, argument=self._asked(parts))
-
-    def tallied(self, *parts: Any) -> Node:
-        (number,), objects = of_type(int, parts), self._objects(parts)
-        return apply("tallied", objects.set, literal(number), argument=self._asked(parts))
-
-    def _asked(self, parts: tuple[Any, ...]) -> str:
-        return (of_type(str, parts) or [self._telling(self._objects(parts))])[0]
-
     # A choice
 
     def most_of(self, *alternatives: Objects) -> Node:
         return self._by_count("greater_than", alternatives)
+
+    def most_of_there(self, *parts: Objects) -> Node:
+        """In "more cubes or balls behind the cone", both are behind it."""
+        *alternatives, place = parts
+        each = (side for one in self._with_one_noun(alternatives) for side in sides_of(one.set))
+        return self.most_of(*(Objects(side, plural=True).described(place) for side in each))
 
     def fewest_of(self, *alternatives: Objects) -> Node:
         return self._by_count("less_than", alternatives)
@@ -150,6 +142,17 @@ class Queries(Quantities):
         (frequency,) = of_type(Link, parts)
         choose = self.most_of if frequency.operation == "commonest" else self.fewest_of
         return choose(*parts[parts.index(frequency) + 1 :])
+
+    def frequent_among(
+        self, attribute: str, frequency: Link, noun: Objects, *parts: Objects
+    ) -> Node:
+        """ "Which color has more cubes, red or blue?"."""
+        sides = (side for alternative in parts for side in sides_of(alternative.set))
+        return self.frequent_of(frequency, *(noun.described(Objects(side)) for side in sides))
+
+    def attribute_among(self, attribute: str, subject: Objects, *offered: Objects) -> Node:
+        """ "What color is the cube, red or blue?" may well be answered "green"."""
+        return self.attribute_of(attribute, subject)
 
     def which_of(self, *parts: Any) -> Node:
         """ "Which is larger, the cube or the ball?"."""
@@ -169,8 +172,13 @@ class Queries(Quantities):
         first, second = landmarks
         return self.which_holds(first, second, self.picked(self.nearest(operation, subject)))
 
+    def nearer_which_kind(self, subject: Objects, operation: str, *parts: Objects) -> Node:
+        """ "Is the cube closer to the red or blue ball?"."""
+        first, second = parts
+        return self.nearer_which(subject, operation, self._with_noun_of(first, second), second)
+
     def _by_count(self, comparison: str, alternatives: Sequence[Objects]) -> Node:
-        whole = [self._with_noun_of(objects, alternatives[-1]).set for objects in alternatives]
+        whole = [objects.set for objects in self._with_one_noun(alternatives)]
         sets = [alternative for node in whole for alternative in sides_of(node)]
         counts = [size_of(objects) for objects in sets]
         wins = [
@@ -178,6 +186,11 @@ class Queries(Quantities):
             for count in counts
         ]
         return self._choose(sets, wins)
+
+    def _with_one_noun(self, alternatives: Sequence[Objects]) -> list[Objects]:
+        """Both "red or blue cubes" and "red cubes or blue" speak of cubes only."""
+        named = alternatives[0 if alternatives[-1].head is Head.NONE else -1]
+        return [self._with_noun_of(objects, named) for objects in alternatives]
 
     def _choose(self, alternatives: Sequence[Node], truths: Sequence[Node]) -> Node:
         """The answer is a concept that only one alternative names: its noun, if it can be."""
@@ -247,6 +260,9 @@ class Queries(Quantities):
     def subtract(self, first: Node, second: Node) -> Node:
         return apply("subtract", first, second)
 
+    def taken_from(self, first: Node, second: Node) -> Node:
+        return self.subtract(second, first)
+
     def gap(self, first: Node, second: Node) -> Node:
         return apply("gap", first, second)
 
@@ -259,9 +275,12 @@ class Queries(Quantities):
     def _counts(self, first: Objects, second: Objects) -> tuple[Node, Node]:
         whole = self._with_noun_of(first, second), self._with_noun_of(second, first)
         ours, theirs = whole[0].set, whole[1].set
-        if theirs.operation == "other":  # "more cubes than other things"
-            theirs = without(theirs.inputs[0], ours)
-        return size_of(ours), size_of(theirs)
+        return size_of(ours), size_of(apart_from(ours, theirs))
+
+
+def apart_from(ours: Node, theirs: Node) -> Node:
+    """In "more cubes than other things", the other things are no cubes."""
+    return without(theirs.inputs[0], ours) if theirs.operation == "other" else theirs
 
 
 def all_of(truths: Sequence[Node]) -> Node:

@@ -85,8 +85,8 @@ def best_trees(terminals: tuple[str, ...]) -> Sequence[Tree]:
 def read(terminals: tuple[str, ...]) -> Sequence[Tree] | Failure:
     if trees := best_trees(terminals):
         return trees
-    try:  # only the whole grammar can tell where the sentence goes wrong
-        _parse(terminals, _rules_within(None))
+    try:
+        _parse(terminals, _rules_begun({*terminals}))
     except UnexpectedToken as error:
         return Failure(error.token.value, frozenset(error.expected))
     except UnexpectedEOF as error:
@@ -94,13 +94,23 @@ def read(terminals: tuple[str, ...]) -> Sequence[Tree] | Failure:
     return trees
 
 
-def _rules_within(terminals: set[str] | None) -> dict[Any, list[Any]]:
+def _rules_within(terminals: set[str]) -> dict[Any, list[Any]]:
     """Each symbol's rules, without those that need another terminal. Most of them do."""
     usable = defaultdict(list)
     for rule, needed in _rules():
-        if terminals is None or needed <= terminals:
+        if needed <= terminals:
             usable[rule.origin].append(rule)
     return usable
+
+
+def _rules_begun(terminals: set[str]) -> dict[Any, list[Any]]:
+    """Enough rules to tell where a sentence goes wrong: one of those that agree until they must."""
+    usable: dict[Any, dict[tuple[str, ...], Any]] = defaultdict(dict)
+    for rule, needed in _rules():
+        names, lacking = [symbol.name for symbol in rule.expansion], needed - terminals
+        end = min(map(names.index, lacking), default=len(names))
+        usable[rule.origin][*names[: end + 1]] = rule
+    return {origin: list(rules.values()) for origin, rules in usable.items()}
 
 
 @cache

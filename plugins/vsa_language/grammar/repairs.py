@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import heapq
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from vsa_language.grammar.english import phrases
 from vsa_language.grammar.objects import EVERYTHING
 from vsa_language.grammar.readings import Failure, read
 from vsa_language.grammar.tokens import STRAY, Token
+from vsa_language.words import split_words
 
 MAX_TRIES = 50  # sentences parsed for one question
 # What it costs to leave a token out. Any other costs 1.
@@ -28,8 +31,18 @@ _INSERTIONS = (
 _INSERTION_COST = 0.9
 _UNREAD_COST = 0.3  # of each token after the point where parsing stopped
 _OPENINGS = ("WHAT", "WHICH", "HOW", "IS", "ARE", "DO", "DOES")
+_OPENING = r"(?:what|how|is|are|do|does|would|can)\b"
+_REFERRING = frozenset(
+    phrases("it, its, it's, they, them, their, this, that, these, those, one, other, second, last")
+)
 
 Tokens = tuple[Token, ...]
+
+
+def main_clause(question: str) -> str | None:
+    """The question without the clauses before it, unless it refers back to them."""
+    *before, last = re.split(rf"[,.;:]\s*(?:and |but )?(?={_OPENING})", question, flags=re.I)
+    return last if before and _REFERRING.isdisjoint(split_words(last)) else None
 
 
 def repairs(tokens: Sequence[Token]) -> Iterator[Tokens]:

@@ -30,7 +30,14 @@ def corrections(word: str, known: Collection[str], own: Collection[str]) -> list
     return sorted(found) or [f"{a} {b}" for a, b in halves if a in known and b in known]
 
 
-def _slips(word: str) -> Iterator[str]:
+def one_slip_from(word: str, known: Collection[str]) -> list[str]:
+    """However short or real `word` is. The sentence must tell whether one of them was meant."""
+    if not word.isalpha() or not 1 < len(word) <= LONGEST:
+        return []
+    return sorted(k for k in known if word == k[1:] or k in _slips(word, shortest_mistyped=0))
+
+
+def _slips(word: str, shortest_mistyped: int = SHORTEST_MISTYPED) -> Iterator[str]:
     yield word[1] + word[0] + word[2:]
     for cut in range(1, len(word) + 1):
         start, rest = word[:cut], word[cut:]
@@ -38,5 +45,5 @@ def _slips(word: str) -> Iterator[str]:
         yield start + rest[1:2] + rest[:1] + rest[2:]
         for letter in ascii_lowercase:
             yield start + letter + rest
-            if len(word) >= SHORTEST_MISTYPED:
+            if len(word) >= shortest_mistyped:
                 yield start + letter + rest[1:]

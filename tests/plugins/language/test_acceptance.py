@@ -64,7 +64,7 @@ def test_grammar_answers_human_questions(test_data, vocabulary):
     files = test_data / HUMANS, test_data / TEXT_SCENES
     _, strict = answer_on_true_scenes(*files, GrammarParser(vocabulary))
     _, guessed = answer_on_true_scenes(*files, GrammarParser(vocabulary, guess=True))
-    assert strict["parsed"] >= 0.83 * strict["asked"] > 0
+    assert strict["parsed"] >= 0.85 * strict["asked"] > 0
     assert strict["right"] >= 0.92 * strict["parsed"]
     assert guessed["right"] >= 0.8 * guessed["asked"]
 

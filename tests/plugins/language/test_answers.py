@@ -93,6 +93,84 @@ ABOUT_SOLIDS = """
     There is a green cube. Is the cube left of the cylinder? no
     If you remove the green cube, is the rightmost red thing left of a cube? no
     Of the small things, how many are red? 2 | If you remove the cubes, how many are left? 3
+    Two things are blue; what shape is the smaller of the two? sphere
+    Two things are blue, one is a ball, what shape is the remaining one? cylinder
+    There is a green thing. What shape is that object? cube
+    There is a cylinder and a green cube; are they the same size? no
+    There is a blue ball; is there another thing of the same color and shape? no
+    After removing the cubes, what size is the remaining metal thing? large
+
+    The cylinder is right of how many balls? 2 | The cylinder has how many cubes behind it? 2
+    The green cube is the same material as how many other things? 2
+    The cylinder's color is the same as how many other things? 1
+    The cylinder shares the color of what other thing? sphere | There are how many balls? 2
+    The blue ball is hidden by a thing of what color? red | What is the red ball hiding? sphere
+    The cylinder is directly right of what color ball? blue
+    What color ball is the cylinder closest to? blue
+    There are two metal cubes of what color? red
+    What color is the ball with a ball to its left? blue
+    Does the cylinder have a cube behind it? yes
+    Does the cylinder have two balls to its left? yes
+    Do the balls touch? yes | How many things obscure another thing? 1 | Which ball is hiding? blue
+    Is the red ball closer than the blue ball? yes | Is the green cube higher than the balls? yes
+    Is the cylinder further left than the green cube? yes
+    What is just left of the cylinder? sphere
+    What color is the thing right behind the red ball? blue | What is in the top right corner? cube
+    How many things are to the right and in front of the red ball? 2
+    How many things are to the left or in front of the red ball? 3
+    What is directly behind and to the left of the cylinder? sphere
+    What color is the cube the furthest back? green | How many cubes are west of the cylinder? 1
+    What color is the first ball from the right? blue | How many things are next to the balls? 1
+
+    How many things are not the same color as the cylinder? 4
+    How many things are the same shape as the red cubes? 1
+    Which cube does not have another thing of the same color? green
+    What color is the thing that is unique in shape? blue | Which color is unlike the others? green
+    Which cube does not match the others? green | How many things are shaped like a ball? 2
+    What color is the thing not shaped like the others? blue | Do the balls differ in size? yes
+    How many things are identical to the leftmost cube? 1 | Are the balls all different? yes
+    Is the cylinder the same color or size as the blue ball? yes
+    Is the cylinder the same color or size as the green cube? no
+    Is the cylinder's size the same as the red ball's? yes | Is the cylinder's color red? no
+    Is there a cube and a ball that are the same color? yes
+    Is there a cube and a cylinder that are the same color? no
+    How many things have the same size and shape? 3 | Is one of the cubes red? yes
+    Is exactly one of the cubes red? no | The two balls the same size? no
+
+    Which color is on only one thing? green | Which color is shared by two things? blue
+    Which color repeats among the cubes? red | What color appears on more than two things? red
+    How many colors occur just once? 1 | How many colors appear more than once? 2
+    Are any colors repeated? yes
+    Which object shape is rarest? cylinder | What is the commonest metal color? red
+    How many things are the same color as the color with the most things? 3
+    Which color has both a cylinder and a ball? blue | Which shape comes in large and small? sphere
+    Are there three of each material? yes | Are there at least two of each color? no
+    Is there an equal number of each material? yes | Is there an equal number of each shape? no
+    Are there more red things than any other color? yes
+    Are there more balls than anything else? no
+    Are a third of the things balls? yes | Are two thirds of the cubes green? no
+    Are there between two and four cubes? yes | Are there no more than two cubes? no
+    Are there several cylinders? no | Are there 2 or 3 balls? 2 | Is neither ball metal? yes
+    Are there three cubes, two balls and a cylinder? yes | Are there cubes and gray things? no
+    Is there both a red and a green ball? no | Are there two of the same shape? yes
+    Are there at least as many cubes as red things? yes
+    Is the number of cubes greater than balls? yes
+    Is there an equal number of cubes, balls and red things? no
+    Are there more cubes on the right than on the left? yes | Are more cubes green or red? red
+    Are there more cubes or balls left of the cylinder? sphere
+    Are there more red cubes or green? red
+    Which color has fewer cubes, red or green? green | Are the cubes mostly metal? yes
+    Is the red or blue ball smaller? blue | Is the cylinder nearer to the red or blue ball? blue
+    What color is the cylinder, red or blue? blue | Is the cylinder matte rather than metal? no
+    Cubes plus balls equals? 5 | What do you get if you subtract the balls from the cubes? 1
+    How many more cubes are there compared to cylinders? 2
+
+    Could you tell me whether there is a cylinder? yes | Tell me what color the cylinder is. blue
+    Any gray balls? no | Number of cubes? 3 | Color of the cylinder? blue
+    Is the cylinder red or not? no
+    How many cubes of all colors and sizes do we have? 3 | How many things are of red color? 3
+    What is the green thing made of that is behind the cylinder? rubber
+    What is the color the cylinder? blue | How many non cubes are on the table? 3
 """
 CARDS = Vocabulary(
     ("number", "color", "shading", "shape"),
@@ -104,6 +182,7 @@ ABOUT_A_CARD = """
     Are there three ovals? yes | Does the card have 2 ovals? no | How many ovals are there? 3
     How many shapes are on the card? 3 | How many cards are there? 1 | Are there 3 cards? no
     What is the number of red cards? 1 | How many 3s are there? 1
+    Is this one striped? yes | Is that a diamond? no
 """
 PIECES = Vocabulary(("color", "piece"), ("white", "black", "king", "queen", "pawn"))
 BOARD = {
@@ -118,6 +197,8 @@ ABOUT_A_BOARD = """
     Are there more white or black pieces? white | How many different pieces are there? 3
     What is the closest piece to the king? pawn
     How many pawns does white have? 2 | What is the rightmost piece? pawn
+    Does black have a queen? no | Does white have two pawns? yes
+    Does white have more pieces than black? yes
 """
 
 
@@ -198,6 +279,9 @@ def test_a_vocabulary_without_relations_takes_them_from_boxes():
         ("What color is of the cylinder?", "blue", "It was read as 'what color"),
         ("what color the cylinder has, my friend", "blue", "'friend' is unknown"),
         ("Is the cylinder steel?", "yes", "'steel' is unknown"),
+        ("How many things have no corners?", "2", "'have no corners' is unknown"),
+        ("What shape matches the cylinder?", "sphere", "'match' needs an attribute"),
+        ("If the balls were gray, how many cubes are there?", "3", "Only 'how many cubes"),
     ],
 )
 def test_a_guess_needs_the_key_and_says_why_it_is_one(vocabulary, question, expected, reason):

@@ -162,12 +162,16 @@ def test_case_and_punctuation_change_nothing(parser, question):
         ("How many balls are left?", "'left' cannot follow"),
         ("Is there a ball that is red and a cube that is green?", "two ways"),
         ("Is there a black cube?", "'black' is unknown"),
-        ("What color is the closet cube?", "'closet' is unknown. It may be close"),
+        ("Is there a greyn cube?", "'greyn' is unknown. It may be green or grey"),
+        ("Is there a sky cube?", "'sky' is unknown, except as part"),
+        ("How many cubes are now red?", "'now' is unknown"),
+        ("How many cubes in the ball?", "cannot follow"),
+        ("Is the cube red? Is shiny?", "cannot follow"),
         ("Is the cube left of the ball or behind it?", "'or' offers a choice"),
         ("How many sides does the cube have?", "'sides' is unknown"),
         ("Is there a 🔴 cube?", "'🔴' is unknown"),
         ("What color is the", "ends too soon after 'color is the'"),
-        ("cubes", "'cubes' cannot begin"),
+        ("than cubes", "'than' cannot begin"),
         ("Is the cube left of the ball behind the cylinder?", "two ways"),
         ("What color is it?", "'it' refers to nothing"),
         ("How many other cubes are there?", "'other' needs an object"),
@@ -197,6 +201,9 @@ def test_refusals_say_why(parser, question, message):
         ("How many things are left and right of the cube?", "Nothing is both"),
         ("What color is the frontmost cube on the left?", "one direction"),
         ("What color is the nearest thing left of the ball?", "distance"),
+        ("The cube is behind a ball. What color is it?", "which object of the statement"),
+        ("Are there more cubes left of the ball than on the right?", "both sides of 'than'"),
+        ("Are there more red things than anything else?", "Name the attribute"),
     ],
 )
 def test_a_question_that_would_be_misread_is_refused(parser, question, message):
@@ -213,6 +220,34 @@ def test_a_clear_misspelling_is_corrected_and_reported(parser, typed, meant):
         parser.parse(f"How big is the {meant}?"),
         (f"Read {typed!r} as {meant!r}.",),
     )
+
+
+@pytest.mark.parametrize(
+    ("frame", "typed", "meant"),
+    [
+        ("Are there fewer balls {} cubes?", "that", "than"),
+        ("What size is {} ball?", "te", "the"),
+        ("What size is the {} ball?", "closet", "closest"),
+        ("What size {} the ball?", "in", "is"),
+        ("What size is the {} behind the cube?", "ball is", "ball that is"),
+        ("Is the {} red?", "ball is", "ball"),
+        ("{} ball red?", "is", "is the"),
+    ],
+)
+def test_a_slip_that_only_the_sentence_shows_is_corrected(parser, frame, typed, meant):
+    assert parser.parse_with_warnings(frame.format(typed)) == (
+        parser.parse(frame.format(meant)),
+        (f"Read {typed!r} as {meant!r}.",),
+    )
+
+
+def test_words_of_the_vocabulary_are_not_taken_for_english_phrases():
+    words = ("cup", "table", "light", "blue", "cyan")
+    parse = GrammarParser(Vocabulary(("kind",), words, ("above",))).parse
+    assert str(parse("Is there a light blue cup?")).count("filter") == 3
+    assert "relate[above]" in str(parse("Is there a cup on top of the table?"))
+    with pytest.raises(UserError):
+        parse("Is there a cup on the table?")
 
 
 @pytest.mark.parametrize(
