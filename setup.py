@@ -42,14 +42,22 @@ setup(
         "scikit-learn>=1.4",
         "scipy>=1.11",
         "tensorboard",
-        "timm>=1.0.16",
+        "timm>=1.0.26",
         "torch>=2.6",
         "torchvision",
         "transformers>=5.0",
         "yacs",
     ],
     extras_require={
-        "dev": ["fairlearn", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"]
+        "dev": [
+            "fairlearn",
+            "import-linter",
+            "mypy",
+            "pytest",
+            "ruff",
+            "setuptools>=70.1",
+            "types-PyYAML",
+        ]
     },
     entry_points={
         "console_scripts": ["vsa = vsa.cli:main"],

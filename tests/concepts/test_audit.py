@@ -24,6 +24,7 @@ def audit(truths, guesses, boxes=BOXES):
     learner = SimpleNamespace(
         space=plane_space(),
         vocabulary=WORDS,
+        chain=[],
         combinations=torch.tensor(counts + counts.T),
         combinations_are_exact=False,
     )

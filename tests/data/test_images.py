@@ -45,7 +45,8 @@ def test_cmyk(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif", "a.pgm"])
 def test_16_bit_grey_keeps_its_tones(tmp_path, name):
-    Image.fromarray(GREY.astype(np.uint16) * 257).save(tmp_path / name)
+    kind = np.int32 if name == "a.pgm" else np.uint16  # the one that every Pillow writes in 16 bits
+    Image.fromarray(GREY.astype(kind) * 257).save(tmp_path / name)
     assert_reads_as(tmp_path / name, np.dstack([GREY] * 3))
 
 

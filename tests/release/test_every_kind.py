@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import torch
 
 import vsa
 from support import assert_same_weights
@@ -62,10 +63,17 @@ def test_a_parser_writes_the_programs_that_it_wrote(tmp_path):
     assert len(set(programs(run))) > 5
 
 
+def has_the_stored_dropout():
+    torch.manual_seed(0)
+    return torch.dropout(torch.ones(8), 0.5, train=True).tolist() == [0, 0, 2, 0, 0, 0, 2, 2]
+
+
 def test_an_unfinished_run_resumes_to_its_stored_weights(run):
     (run / "model_final.pth").unlink()
     engine.train(config_of(run), resume=True)
     assert "Resuming from" in (run / "log.txt").read_text()
+    if run.name in ("seq2seq", "recognizer") and not has_the_stored_dropout():
+        pytest.skip("this build of PyTorch draws other dropout masks")
     assert_same_weights(run, STORED / run.name, atol=2e-4, rtol=1e-3)
 
 

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from vsa.errors import UserError
+from vsa.lazy import quick_imports
 from vsa.plugins import load_plugins
 
-__all__ = ["main"]
+__all__ = ["main", "quick_imports"]
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -161,7 +161,7 @@ def _components(links: np.ndarray) -> np.ndarray:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    rows, columns = links.nonzero()
+    rows, columns = np.array(links.nonzero(), np.int32)  # SciPy 1.11 misreads 64-bit indices
     edges = np.ones(len(rows)), (rows, len(links) + columns)
     return connected_components(coo_array(edges, (sum(links.shape),) * 2), directed=False)[1]
 

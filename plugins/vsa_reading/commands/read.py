@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from vsa import UserError
-from vsa.lazy import quick_imports
+from vsa.cli import quick_imports
 
 KEYS = ("PLUGINS", "MODEL.DEVICE")
 VERDICTS = {True: "right", False: "wrong", None: "unsure"}

@@ -108,7 +108,7 @@ def _read_scans(path: Path) -> Iterator[tuple[str, Image.Image]]:
 def _printed(fonts: list[Path]) -> Iterator[Glyph]:
     for path in track(fonts, "Tracing fonts"):
         try:
-            known, font = FT2Font(str(path)).get_charmap(), ImageFont.truetype(path, 100)
+            known, font = FT2Font(str(path)).get_charmap(), ImageFont.truetype(str(path), 100)
         except (OSError, RuntimeError) as error:
             raise UserError(f"READING.FONTS: {path} is not a font.") from error
         if not all(ord(digit) in known for digit in DIGITS):
