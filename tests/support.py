@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pytest
 import torch
 
 import vsa
@@ -40,6 +41,18 @@ TINY = {
     "MODEL.DEVICE": "cpu",
 }
 FULL_CHAIN = ("MODEL.SCORERS", "nscl,superordinate,quasi_center,shortcut")
+
+
+def assert_holds(found, stored, tolerance=1e-3):
+    """All that is stored is found again. A later release may add keys."""
+    if isinstance(stored, dict):
+        for key, value in stored.items():
+            assert_holds(found[key], value, tolerance)
+    elif isinstance(stored, list):
+        for pair in zip(found, stored, strict=True):
+            assert_holds(*pair, tolerance)
+    else:
+        assert found == pytest.approx(stored, abs=tolerance)
 
 
 def tiny_overrides(folder, *overrides):

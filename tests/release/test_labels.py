@@ -11,6 +11,7 @@ import pytest
 
 import vsa
 from photographs import read_rows
+from support import assert_holds
 from vsa import engine
 from vsa.cli import main
 
@@ -45,18 +46,6 @@ def config_of(run):
 
 def read_json(path):
     return json.loads(path.read_text())
-
-
-def assert_holds(found, stored, tolerance=1e-3):
-    """All that is stored is found again. A later release may add keys."""
-    if isinstance(stored, dict):
-        for key, value in stored.items():
-            assert_holds(found[key], value, tolerance)
-    elif isinstance(stored, list):
-        for pair in zip(found, stored, strict=True):
-            assert_holds(*pair, tolerance)
-    else:
-        assert found == pytest.approx(stored, abs=tolerance)
 
 
 def assert_stored_predictions(run):
