@@ -9,8 +9,9 @@ PYTHON ?= python3
 quickstart: $(READY)
 	$(BIN)/python tools/train_net.py --config-file configs/quickstart.yaml --resume
 
+# Each process has a cache of its own, and a file's tests share their trained runs.
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 acceptance: $(READY)
 	$(BIN)/python -m pytest -m acceptance

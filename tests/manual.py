@@ -84,7 +84,8 @@ class Reader:
     def run(self, command):
         match [command[0].removeprefix(".venv/bin/"), *command[1:]]:
             case ["make", "test"]:
-                assert recipe("test") == [[".venv/bin/python", "-m", "pytest"]]  # which is running
+                (line,) = recipe("test")
+                assert line[:3] == [".venv/bin/python", "-m", "pytest"]  # which is running
             case ["make", target]:
                 for line in recipe(target):
                     self.run(line)

@@ -57,7 +57,7 @@ def test_idx_layouts_give_the_same_digits(tmp_path, source, layout):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t10k-images-idx3-ubyte.gz", gzip.compress(idx(IMAGES))[:-99], "damaged"),
+        ("t10k-images-idx3-ubyte.gz", gzip.compress(idx(IMAGES), mtime=0)[:-99], "damaged"),
         ("t10k-images-idx3-ubyte.gz", b"<html>Forbidden</html>", "damaged"),
         ("t10k-images-idx3-ubyte", idx(IMAGES)[:-1], "94,079 bytes of data, not 94,080"),
         ("t10k-images-idx3-ubyte", b"", "damaged"),
@@ -99,7 +99,9 @@ def download(configure, monkeypatch, tmp_path):
     return lambda: digit_source(configure("recognition", "MNIST.DOWNLOAD", True))
 
 
-@pytest.mark.parametrize("body", [None, b"<html>Log in</html>", gzip.compress(idx(IMAGES))[:99]])
+@pytest.mark.parametrize(
+    "body", [None, b"<html>Log in</html>", gzip.compress(idx(IMAGES), mtime=0)[:99]]
+)
 def test_a_failed_download_names_the_local_key_and_caches_nothing(
     download, monkeypatch, tmp_path, body
 ):
