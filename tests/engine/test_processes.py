@@ -80,6 +80,20 @@ def test_a_plugins_dataset_works_in_several_processes_with_workers(tmp_path):
     assert json.loads((tmp_path / "results.json").read_text())["datasets"]["points"]["n"] == 11
 
 
+def test_the_process_group_is_freed_before_python_exits(tmp_path):
+    # A group that lives on keeps Gloo's threads, which now and then abort the process at exit.
+    (tmp_path / "spy.py").write_text(
+        "import weakref\nimport torch.distributed as dist\ndestroy = dist.destroy_process_group\n"
+        "def spy():\n"
+        "    group = weakref.ref(dist.group.WORLD)\n"
+        "    destroy()\n"
+        "    print(f'freed: {group() is None}')\n"
+        "dist.destroy_process_group = spy\n"
+    )
+    overrides = tiny_overrides(tmp_path / "run", "PLUGINS", tmp_path / "spy.py")
+    assert train_in_two_processes("quickstart.yaml", *overrides).count("freed: True") == 2
+
+
 def test_more_gpus_than_the_machine_has_are_refused():
     with pytest.raises(UserError, match=r"--num-gpus is 99.*MODEL\.DEVICE cpu"):
         launch(toy_cfg("unused", "MODEL.DEVICE", "auto"), 99, [])

@@ -1,5 +1,6 @@
 """Starting and joining several training processes."""
 
+import importlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -47,6 +48,9 @@ def join_processes(cfg: CfgNode) -> Iterator[bool]:
         device = pick_device(cfg)
         if device.type == "cuda":
             torch.cuda.set_device(device)
+        # Imported later, as DistributedDataParallel would, it keeps the group in default arguments.
+        # Gloo's threads then outlive the group's destruction, and may abort the process at exit.
+        importlib.import_module("torch.distributed.nn")
         dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield is_main_process()
