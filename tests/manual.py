@@ -84,8 +84,8 @@ class Reader:
     def run(self, command):
         match [command[0].removeprefix(".venv/bin/"), *command[1:]]:
             case ["make", "test"]:
-                (line,) = recipe("test")
-                assert line[:3] == [".venv/bin/python", "-m", "pytest"]  # which is running
+                running = ".venv/bin/python -m pytest --numprocesses 2 --dist loadfile"
+                assert recipe("test") == [running.split()]
             case ["make", target]:
                 for line in recipe(target):
                     self.run(line)

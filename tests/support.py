@@ -1,5 +1,6 @@
 """Small configs, and seeded random programs and scores, that many tests share."""
 
+import json
 import os
 from pathlib import Path
 
@@ -41,6 +42,10 @@ TINY = {
     "MODEL.DEVICE": "cpu",
 }
 FULL_CHAIN = ("MODEL.SCORERS", "nscl,superordinate,quasi_center,shortcut")
+
+
+def read_json(path):
+    return json.loads(path.read_text())
 
 
 def assert_holds(found, stored, tolerance=1e-3):

@@ -11,12 +11,12 @@ import pytest
 
 import vsa
 from photographs import read_rows
-from support import assert_holds
+from support import assert_holds, read_json
 from vsa import engine
 from vsa.cli import main
 
 STORED = Path(__file__).with_name("format_1") / "labels"
-STUDY = json.loads((STORED / "study/study.json").read_text())
+STUDY = read_json(STORED / "study/study.json")
 RUNS = {run["variant"]: Path("study", run["folder"]) for run in STUDY["runs"]}
 RUNS["grown"] = Path("grown")  # erm, taught green
 
@@ -42,10 +42,6 @@ def project(tmp_path, monkeypatch):
 
 def config_of(run):
     return vsa.get_cfg(run / "config.yaml", ["OUTPUT_DIR", run])
-
-
-def read_json(path):
-    return json.loads(path.read_text())
 
 
 def assert_stored_predictions(run):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from photographs import read_rows
-from support import assert_holds
+from support import assert_holds, read_json
 from vsa.cli import main
 
 STORED = Path(__file__).with_name("format_1") / "reading"
@@ -23,7 +23,7 @@ def project(tmp_path, monkeypatch):
 
 def test_a_run_reads_what_it_read(capsys):
     assert main(["read", "line.png", "--run", "run", "--json"]) == 0
-    stored = json.loads((STORED / "read.json").read_text())
+    stored = read_json(STORED / "read.json")
     del stored["lines"][0]["reason"]  # its wording may change
     assert stored["equation"] == "91+36=127"
     assert_holds(json.loads(capsys.readouterr().out), stored, tolerance=0.02)
@@ -34,7 +34,7 @@ def test_read_replaces_its_stored_table_and_keeps_the_columns():
     header, row = read_rows(Path("marks.csv"))
     stored_header, stored_row = read_rows(STORED / "marks.csv")
     assert header[: len(stored_header)] == stored_header
-    assert row[:3] == stored_row[:3] and row[3] != stored_row[3]  # the shipped reader is sure
+    assert row[:3] == stored_row[:3] and (stored_row[3], row[3]) == ("unsure", "right")
 
 
 def test_a_run_makes_a_report():
@@ -47,7 +47,5 @@ def test_an_audit_continues_without_asking_the_reader_again(monkeypatch):
     Path("audit/audit.json").unlink()
     command = ["audit-reader", "--model", "ocr.py:read", "--pairs", "6", "--output", "audit"]
     assert main(command) == 0
-    found, stored = (
-        json.loads((root / "audit/audit.json").read_text()) for root in (Path(), STORED)
-    )
+    found, stored = (read_json(root / "audit/audit.json") for root in (Path(), STORED))
     assert_holds(found, stored)
