@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from vsa import audit
 from vsa.errors import UserError
 from vsa.lazy import found_on_use
 
 if TYPE_CHECKING:
-    from vsa.api.audit import audit
     from vsa.api.predictor import Predictor
     from vsa.api.runs import evaluate, train
     from vsa.config import get_cfg
@@ -16,7 +16,6 @@ __all__ = ["Predictor", "UserError", "audit", "evaluate", "get_cfg", "train"]
 # Imported on first use, so that `vsa --help` does not wait for PyTorch.
 _HOMES = {
     "Predictor": "vsa.api.predictor",
-    "audit": "vsa.api.audit",
     "evaluate": "vsa.api.runs",
     "get_cfg": "vsa.config",
     "train": "vsa.api.runs",

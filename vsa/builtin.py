@@ -2,12 +2,23 @@
 
 from collections.abc import Generator
 from importlib import import_module
+from itertools import product
 from typing import Any
 
 from vsa.plugins import Registries, hookimpl
 
 # Modules of vsa.cli, each with an `add_command`.
-COMMANDS = ("ask", "describe", "train", "study", "report", "plugins", "new_plugin")
+COMMANDS = (
+    "ask",
+    "describe",
+    "train",
+    "study",
+    "report",
+    "plugins",
+    "new_plugin",
+    "audit",
+    "predict",
+)
 
 
 @hookimpl
@@ -21,6 +32,9 @@ def register_components(registries: Registries) -> None:
         "question_answering", "vsa.concepts.evaluator:QuestionAnsweringEvaluator"
     )
     registries.evaluators.register("detection", "vsa.evaluation.detection:DetectionEvaluator")
+    registries.label_readers.register("files", "vsa.labels.reader:read_label_table")
+    for kind, split in product(("labels", "labels_scenes"), ("train", "val", "test")):
+        registries.datasets.register(f"{kind}_{split}", "vsa.labels.datasets:load_split")
 
 
 @hookimpl
@@ -35,3 +49,10 @@ def report_sections(run: Any) -> Generator[None, list[Any], list[Any]]:
 
     offers = yield
     return [with_learner_sections(run, [section for offer in offers for section in offer])]
+
+
+@hookimpl(specname="report_sections")
+def report_leaks(run: Any) -> list[Any]:
+    from vsa.audit.run_report import leak_sections
+
+    return leak_sections(run)

@@ -1,64 +1,20 @@
 """The datasets `files_*`."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from vsa.config import CfgNode
-from vsa.data import ImageDataset, Labels, QuestionDataset, QuestionTable, digest, read_image
+from vsa.data import Labels, QuestionDataset, QuestionTable, digest
 from vsa.errors import UserError
 from vsa.files import local_path
+from vsa.labels.box_files import read_box_file
+from vsa.labels.coco import CocoFile
+from vsa.labels.image_files import ImageFiles
+from vsa.labels.images import ImageFolder
 from vsa_files import SPLITS
-from vsa_files.box_files import read_box_file
-from vsa_files.coco import CocoFile
-from vsa_files.images import ImageFolder
 from vsa_files.labels import read_labels
 from vsa_files.questions import QuestionFile
 from vsa_files.vocabulary import read_vocabulary
-
-
-class ImageFiles(ImageDataset):
-    """The images `names` in `folder`, with the boxes that `coco` gives them."""
-
-    def __init__(self, folder: ImageFolder, names: Sequence[str], coco: CocoFile | None) -> None:
-        self._folder, self._names = folder, names
-        self._facts = folder.inspect(names)
-        self._boxes, self._attributes = coco.objects(names, self._facts) if coco else ([], [])
-        self._fingerprint = digest(
-            [[facts.key for facts in self._facts], [rows.tolist() for rows in self._boxes]]
-        )
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    @property
-    def fingerprint(self) -> str:
-        return self._fingerprint
-
-    @property
-    def content_key(self) -> str:
-        return self._fingerprint
-
-    def image(self, index: int) -> np.ndarray:
-        return read_image(self._folder.file(self._names[index]))
-
-    def image_name(self, index: int) -> str:
-        return self._names[index]
-
-    def image_size(self, index: int) -> tuple[int, int]:
-        return self._facts[index].size
-
-    def image_key(self, index: int) -> str:
-        return self._facts[index].key
-
-    def boxes(self, index: int) -> np.ndarray | None:
-        return self._boxes[index].copy() if self._boxes else None
-
-    def describe(self) -> dict[str, Any]:
-        return {"source": "files under FILES.ROOT"}
 
 
 class QuestionFiles(ImageFiles, QuestionDataset):

@@ -7,13 +7,13 @@ from pathlib import Path
 from vsa.config import CfgNode
 from vsa.data import Question, QuestionTable
 from vsa.errors import UserError, suggest
+from vsa.labels.images import ImageFolder
+from vsa.labels.records import Record, read_records
 from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
 from vsa.modeling import Parser, build_parser
 from vsa.progress import track
 from vsa.sheets import spelling
 from vsa.structures import Program, Vocabulary, compile_program
-from vsa_files.images import ImageFolder
-from vsa_files.records import Record, read_records
 from vsa_files.spelling import read_answer, tidy
 
 logger = logging.getLogger(__name__)

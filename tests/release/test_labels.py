@@ -116,7 +116,7 @@ def test_a_study_finds_its_runs_done_and_knows_its_exports_for_its_own(monkeypat
 
 
 def test_an_audit_continues_without_asking_the_model_again(monkeypatch):
-    monkeypatch.setattr("vsa_audit.answers.import_function", None)
+    monkeypatch.setattr("vsa.audit.answers.import_function", None)
     held_out = ["LABELS.HOLD_OUT", "[[blue, stripes], [red, bands]]"]
     command = ["audit", "labels.csv", "--model", "model.py:predict", "--no-leaks", *held_out]
     assert main([*command, "--output", "audit"]) == 0

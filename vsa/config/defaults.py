@@ -86,6 +86,29 @@ def add_core_keys(cfg: CfgNode) -> None:
     # What reads a label table: a name in the label readers registry.
     cfg.DATASETS.LABEL_READER = "files"
 
+    cfg.LABELS = node()
+    # A table of labels, a COCO file, or a folder: of class folders, an ImageFolder, YOLO or VOC.
+    cfg.LABELS.FILE = ""
+    # The attributes to learn. Empty: every other column, or every field of `PATTERN`.
+    cfg.LABELS.ATTRIBUTES = ()
+    # Takes labels from a class name or a path, as in `{color}-{shape}`; `*` is any text, and
+    # `s?` an s or none.
+    cfg.LABELS.PATTERN = ""
+    # The folder from which the images' names start. Empty: the folder of `FILE`.
+    cfg.LABELS.IMAGE_ROOT = ""
+    # The table's column of image names, if it is not `image` or that of a well-known dataset.
+    cfg.LABELS.IMAGE_COLUMN = ""
+    # Combinations to keep out of training and validation, as in `[[red, cube], [blue, ball]]`.
+    cfg.LABELS.HOLD_OUT = ()
+    # The share of the held-out rows that stays, to make them rare in place of missing.
+    cfg.LABELS.KEEP = 0.0
+    # If no row is in the split val, this share of the training images is drawn for it.
+    cfg.LABELS.VAL_SHARE = 0.1
+    # The same for the split test.
+    cfg.LABELS.TEST_SHARE = 0.2
+    # The most questions generated about one image of the datasets `labels_scenes_*`.
+    cfg.LABELS.QUESTIONS_PER_SCENE = 40
+
     cfg.DATALOADER = node()
     # Loader processes; 0 loads in the training process.
     cfg.DATALOADER.NUM_WORKERS = 0

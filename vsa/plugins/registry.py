@@ -68,7 +68,6 @@ class Registries:
         self.samplers = Registry("sampler", self)  # vsa.concepts.Sampler
         self.interventions = Registry("intervention", self)  # vsa.modeling.Intervention
         self.label_readers = Registry("label reader", self)  # (cfg) -> vsa.data.LabelTable
-        self.functions = Registry("function", self)  # what `vsa` offers of plugins: `vsa.audit`
 
     def by_kind(self) -> dict[str, Registry]:
         return {kind: value for kind, value in vars(self).items() if isinstance(value, Registry)}

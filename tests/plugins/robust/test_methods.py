@@ -17,8 +17,8 @@ from support import assert_same_weights, tiny_cfg
 from vsa import UserError, engine
 from vsa.data import build_dataset
 from vsa.data.loaders import training_batches
+from vsa.labels.datasets import LabelledObjects
 from vsa.modeling.model import build_model
-from vsa_files.tables.datasets import LabelledObjects
 from vsa_robust.baselines.crm import extrapolated_offsets
 from vsa_robust.baselines.dfr import fit_lasso
 from vsa_robust.baselines.losses import conditional_counts

@@ -1,1 +1,0 @@
-"""Label tables: reading them from users' files, and the datasets `labels_*`."""

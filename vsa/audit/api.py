@@ -1,0 +1,176 @@
+"""`vsa.audit`: reads the data, examines it and the model, and writes the results."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from vsa.audit import questions
+from vsa.audit.answers import Answers, Model
+from vsa.audit.duplicates import find_duplicates
+from vsa.audit.leaks import find_leaks
+from vsa.audit.models import Examiner
+from vsa.audit.objects import DatasetObjects, Objects, TableObjects
+from vsa.audit.page import write_audit_page
+from vsa.audit.problems import Problems
+from vsa.audit.runs import TrainedRun
+from vsa.audit.summary import summarize
+from vsa.config import CfgNode, get_cfg
+from vsa.data import QuestionDataset, build_dataset, read_labels
+from vsa.errors import UserError
+from vsa.evaluation import count_pairs, measure_dependence
+from vsa.files import local_path, read_json, write_json
+from vsa.plugins import registries
+from vsa.sheets import spelling
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+PROBED_OBJECTS = 3000
+
+
+def audit(
+    labels: str | Path,
+    attributes: str | Sequence[str] = (),
+    *,
+    predictions: str | Path | None = None,
+    model: Model | None = None,
+    run: str | Path | None = None,
+    vqa: Model | None = None,
+    split: str | None = None,
+    limit: int | None = None,
+    leaks: bool = True,
+    output: str | Path | None = None,
+    overrides: Sequence[Any] = (),
+) -> dict[str, Any]:
+    """Audits `labels` and at most one model, and returns the content of audit.json.
+
+    The arguments are those of `vsa audit`, but `model` and `vqa` may be the functions themselves.
+    Without `output`, nothing is written.
+    """
+    _check_arguments([predictions, model, run, vqa], split, limit, model or vqa, vqa)
+    folder = _output_folder(output) if output else None
+    names = attributes.split(",") if isinstance(attributes, str) else attributes
+    names = [spelling(name) for name in names if name.strip()]
+    answers = Answers(function, folder) if (function := model or vqa) else None
+    trained = TrainedRun(run, overrides) if run else None
+    # An audit takes the splits as they are, but a run's own table is read as the run read it.
+    keys = trained.label_keys(labels, names) if trained else []
+    keys = ["LABELS.VAL_SHARE", 0, "LABELS.TEST_SHARE", 0, *keys, "LABELS.FILE", str(labels)]
+    cfg = get_cfg(None, [*keys, *(["LABELS.ATTRIBUTES", names] if names else []), *overrides])
+
+    datasets, problems = _datasets(cfg, str(labels)), Problems()
+    objects = _objects(cfg, datasets, names, optional=vqa is not None)
+    results: dict[str, Any] = {"format_version": FORMAT_VERSION, "source": str(labels)}
+    results |= _examine(objects) if objects else {"dependence": []}
+    # Without a training split, nothing says which combinations the model has seen.
+    has_training = objects is not None and objects.training not in ("val", "test")
+    training = results["dependence"] if has_training else []
+    if trained and objects:  # a run knows what it has seen, whatever it is now tested on
+        training = trained.learner.training_dependence(objects.concepts)
+    asked = None
+    if answers and vqa:
+        asked = (
+            questions.from_datasets(datasets, limit)
+            if datasets
+            else questions.from_table(local_path(labels), names, limit)
+        )
+        results |= questions.audit_vqa(answers, asked, problems)
+    elif objects:
+        examiner = Examiner(objects, training, split, problems)
+        if answers:
+            results |= examiner.function(answers, limit, cfg)
+        elif predictions:
+            results |= examiner.predictions(local_path(predictions))
+        elif trained:
+            results |= examiner.run(trained, cfg)
+
+    searched = objects if leaks else None
+    results["leaks"] = find_leaks(searched, PROBED_OBJECTS, problems) if searched else []
+    results["duplicates"] = find_duplicates(searched, problems) if searched else []
+    results["problems"] = problems.by_kind
+    results["warnings"] = problems.describe() + (answers.finish() if answers else [])
+    results["findings"] = summarize(results, _why_no_leaks(objects, leaks))
+    for warning in results["warnings"]:
+        logger.warning(warning)
+    if folder:
+        write_json(folder / "audit.json", results)
+        write_audit_page(folder / "report.html", results, objects, asked)
+    return results
+
+
+def _check_arguments(
+    models: Sequence[Any], split: str | None, limit: int | None, function: Any, vqa: Any
+) -> None:
+    if (given := sum(model is not None for model in models)) > 1:
+        raise UserError("Give only one of predictions, model, run and vqa.")
+    if split is not None and (not given or vqa):
+        raise UserError("--split says where to test --predictions, --model or --run. Give one.")
+    if limit is not None and (limit < 1 or not function):
+        raise UserError("--limit must be at least 1, and is for --model and --vqa.")
+
+
+def _output_folder(output: str | Path) -> Path:
+    """It may hold an earlier audit, but nothing else that an audit would replace."""
+    folder = Path(output).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        taken = [name for name in ("audit.json", "report.html") if (folder / name).exists()]
+    except OSError as error:
+        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
+    earlier = read_json(folder / "audit.json") if "audit.json" in taken else None
+    if taken and not (isinstance(earlier, dict) and "dependence" in earlier):
+        raise UserError(f"{folder / taken[0]} is not from `vsa audit`. Choose another --output.")
+    return folder
+
+
+def _datasets(cfg: CfgNode, labels: str) -> list[QuestionDataset]:
+    """The registered datasets that `labels` names, unless it is a path."""
+    names = list(dict.fromkeys(name.strip() for name in labels.split(",")))
+    if local_path(labels).exists():
+        return []
+    if not any(name in registries(cfg).datasets for name in names):
+        raise UserError(f"{labels} is no file or folder, nor a dataset that `vsa plugins` lists.")
+    datasets = []
+    for name in names:
+        if not isinstance(dataset := build_dataset(cfg, name), QuestionDataset):
+            raise UserError(f"The dataset {name} has neither labels nor questions to audit.")
+        datasets.append(dataset)
+    return datasets
+
+
+def _objects(
+    cfg: CfgNode, datasets: Sequence[QuestionDataset], attributes: Sequence[str], optional: bool
+) -> Objects | None:
+    if not datasets:
+        return None if optional else TableObjects(read_labels(cfg))
+    labelled = []
+    for dataset in datasets:
+        if (labels := dataset.labels()) and any(map(any, labels.objects)):
+            labelled.append((dataset, labels))
+        elif optional:
+            return None
+        else:
+            raise UserError(f"The objects of {dataset.name} have no labels to audit.")
+    return DatasetObjects(labelled, attributes)
+
+
+def _examine(objects: Objects) -> dict[str, Any]:
+    tables = count_pairs(objects.concepts, objects.codes[objects.rows(objects.training)])
+    return {
+        "splits": {split: objects.describe(split) for split in objects.split_names},
+        "dependence": measure_dependence(objects.concepts, tables),
+    }
+
+
+def _why_no_leaks(objects: Objects | None, wanted: bool) -> str:
+    if objects is None:
+        return ""
+    if not wanted:
+        return "Leaks and near-duplicates were not searched for."
+    if not objects.has_images:
+        return (
+            f"The images were not found, so they were not searched for leaks. One should be "
+            f"{objects.path(0)}; LABELS.IMAGE_ROOT names another folder."
+        )
+    return ""

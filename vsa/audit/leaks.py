@@ -1,0 +1,161 @@
+"""Finds attributes that can be predicted, under cross-validation, from what should not matter."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from vsa.audit.cues import CUES, Features, measure_cues
+from vsa.audit.objects import Objects
+from vsa.audit.problems import Problems
+from vsa.evaluation import spell_group
+from vsa.progress import track
+
+WORKING_SIDE = 384  # pixels
+FOLDS = 5
+MIN_IMAGES = 5  # of a concept, for it to be probed
+SIGNIFICANCE = 0.01  # over all cues and attributes together
+MIN_GAIN = 0.2  # of the way from chance to 100%
+HINT_FROM = 0.5  # standard deviations between two concepts
+SHOWN_CONCEPTS = 4
+SHOWN_OBJECTS = 4
+
+
+def find_leaks(objects: Objects, limit: int, problems: Problems) -> list[dict[str, Any]]:
+    """An entry for each cue and attribute, from about `limit` training objects."""
+    leaks = []
+    rows, images, measured = _measure(objects, limit, problems)
+    if len(set(images)) < 2 * MIN_IMAGES:
+        return []
+    codes = objects.codes[rows]
+    for cue in track([cue for cue in measured if any(measured[cue])], "Probing for leaks"):
+        names = list(dict.fromkeys(name for features in measured[cue] for name in features))
+        values = np.array([[found.get(name, 0.0) for name in names] for found in measured[cue]])
+        evidence = _cross_validate(values, codes, images, [*map(len, objects.concepts.values())])
+        for k, (attribute, concepts) in enumerate(objects.concepts.items()):
+            if not (score := _score(evidence[k], codes[:, k], images)):
+                continue
+            leaks.append({"attribute": attribute, "cue": cue, **score})
+            leaks[-1]["hint"] = _hint(values, names, codes[:, k], attribute, concepts)
+            leaks[-1]["examples"] = _examples(evidence[k], codes[:, k], rows, concepts)
+    for leak in leaks:
+        leak["p_value"] = float(f"{min(leak['p_value'] * len(leaks), 1):.4g}")  # Bonferroni
+        leak["found"] = leak["p_value"] < SIGNIFICANCE and gain(leak) >= MIN_GAIN
+        if not leak["found"]:
+            del leak["hint"], leak["examples"]
+    return leaks
+
+
+def gain(leak: Mapping[str, Any]) -> float:
+    """0 at chance, and 1 if the cue gives every object away."""
+    return (leak["accuracy"] - leak["chance"]) / (100 - leak["chance"])
+
+
+def _measure(
+    objects: Objects, limit: int, problems: Problems
+) -> tuple[np.ndarray, np.ndarray, dict[str, list[Features]]]:
+    """The sampled rows, the image of each, and their features for each cue."""
+    rows: list[int] = []
+    images: list[int] = []
+    measured: dict[str, list[Features]] = {cue: [] for cue in CUES}
+    is_part = []
+    if objects.has_images or objects.has_boxes:
+        sample = objects.sample_images(objects.training, limit)
+        for image, together in enumerate(track(sample, "Measuring cues")):
+            photo = objects.try_photo(together[0], WORKING_SIDE, problems)
+            if photo is None and objects.has_images:
+                continue
+            cues_of = measure_cues(photo, boxes := objects.boxes(together, photo))
+            is_part.append(boxes is not None and not np.allclose(boxes, (0, 0, 1, 1)))
+            for index, row in enumerate(together):
+                rows.append(row)
+                images.append(image)
+                for cue, features in cues_of(index).items():
+                    measured[cue].append(features)
+    if not any(is_part):  # such boxes would only repeat the image's size
+        del measured["box position"], measured["box shape"]
+    return np.array(rows, int), np.array(images, int), measured
+
+
+def _cross_validate(
+    values: np.ndarray, codes: np.ndarray, images: np.ndarray, sizes: Sequence[int]
+) -> list[np.ndarray]:
+    """For each attribute, (N, concepts) p(concept | cue) / p(concept), fitted on other images.
+
+    Dividing by the prior makes the best guess the one that is best when concepts count equally.
+    One forest serves all attributes, as a regression on their one-hot labels.
+    """
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    targets = np.hstack([codes[:, [k]] == np.arange(size) for k, size in enumerate(sizes)])
+    ratios = np.ones(targets.shape)
+    forest = ExtraTreesRegressor(
+        25, min_samples_leaf=2 + len(codes) // 500, max_features=0.7, random_state=0
+    )
+    for fold in range(FOLDS if np.ptp(values, axis=0).any() else 0):
+        if (held_out := images % FOLDS == fold).any():
+            known = targets[~held_out].astype(float)
+            predicted = forest.fit(values[~held_out], known.squeeze()).predict(values[held_out])
+            ratios[held_out] = predicted.reshape(-1, known.shape[1]) / known.mean(0).clip(1e-9)
+    return np.split(ratios, np.cumsum(sizes)[:-1], 1)
+
+
+def _score(evidence: np.ndarray, truth: np.ndarray, images: np.ndarray) -> dict[str, Any]:
+    """Balanced accuracy against chance, or nothing if under two concepts have enough images."""
+    from scipy.special import ndtr
+
+    # Objects of one image share its background, so the images are what is independent.
+    support = np.array([len(set(images[truth == code])) for code in range(evidence.shape[1])])
+    if len(probed := np.flatnonzero(support >= MIN_IMAGES)) < 2:
+        return {}
+    rows = np.isin(truth, probed)
+    truth, guess = truth[rows], probed[evidence[rows][:, probed].argmax(1)]
+    accuracy = float(np.mean([np.mean(guess[truth == code] == code) for code in probed]))
+    # By chance, a concept's recall is binomial about how often it is guessed. Folds train on
+    # each other, which up to doubles the variance.
+    guessed = np.array([np.mean(guess == code) for code in probed])
+    variance = 2 * (guessed * (1 - guessed) / support[probed]).sum() / len(probed) ** 2
+    return {
+        "accuracy": round(100 * accuracy, 4),
+        "chance": round(100 / len(probed), 4),
+        "count": len(truth),
+        "p_value": ndtr((1 / len(probed) - accuracy) / np.sqrt(variance)) if variance else 1.0,
+    }
+
+
+def _hint(
+    values: np.ndarray,
+    names: Sequence[str],
+    truth: np.ndarray,
+    attribute: str,
+    concepts: Sequence[str],
+) -> str:
+    """The feature in which concepts differ most, as in "white lies further left than black"."""
+    codes = np.flatnonzero(np.bincount(truth[truth >= 0]) >= MIN_IMAGES)
+    if len(codes) < 2:
+        return ""
+    means = np.array([values[truth == code].mean(0) for code in codes])
+    speakable = [not name.startswith("_") for name in names]
+    gaps = speakable * np.ptp(means, axis=0) / (values.std(0) + 1e-9)
+    if gaps[feature := int(gaps.argmax())] < HINT_FROM:
+        return ""
+    low, *_, high = (
+        spell_group({attribute: concepts[code]})
+        for code in codes[means[:, feature].argsort()].tolist()
+    )
+    return f"{high} {names[feature]} than {low}"
+
+
+def _examples(
+    evidence: np.ndarray, truth: np.ndarray, rows: np.ndarray, concepts: Sequence[str]
+) -> dict[str, list[int]]:
+    """For the concepts that the cue gives away best, the rows in which it does so most clearly."""
+    own = {code: np.flatnonzero(truth == code) for code in set(truth.tolist()) - {-1}}
+    recall = {code: np.mean(evidence[found].argmax(1) == code) for code, found in own.items()}
+    examples = {}
+    for code in sorted(own, key=lambda code: (len(own[code]) < MIN_IMAGES, -recall[code]))[
+        :SHOWN_CONCEPTS
+    ]:
+        clearest = own[code][np.argsort(-evidence[own[code], code], kind="stable")]
+        examples[concepts[code]] = rows[clearest[:SHOWN_OBJECTS]].tolist()
+    return examples

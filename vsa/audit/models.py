@@ -1,0 +1,78 @@
+"""Tests a model of any kind on one split of the objects."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vsa.audit.answers import Answers
+from vsa.audit.functions import Function
+from vsa.audit.objects import Objects, TableObjects, some_of
+from vsa.audit.predictions import PredictionsFile
+from vsa.audit.problems import Problems
+from vsa.audit.runs import TrainedRun
+from vsa.config import CfgNode
+from vsa.data import check_images
+from vsa.errors import UserError, suggest
+from vsa.evaluation import Records, explain_errors, group_figures, rate
+
+Dependence = Sequence[Mapping[str, Any]]
+
+
+class Examiner:
+    """`training` is the dependence in the training split. `split` may be left to be chosen."""
+
+    def __init__(
+        self, objects: Objects, training: Dependence, split: str | None, problems: Problems
+    ) -> None:
+        if split is not None and split not in objects.split_names:
+            raise UserError(
+                f"No object is in the split {split}. {suggest(split, objects.split_names)}"
+            )
+        self.objects, self.training, self.problems = objects, training, problems
+        self._splits = [split] if split else objects.split_names[::-1]
+
+    def predictions(self, path: Path) -> dict[str, Any]:
+        file = PredictionsFile(path, self.objects)
+        split, rows = self._rows(file.covers)
+        return self._figures(path.name, split, rows, file.read(rows, self.problems))
+
+    def function(self, answers: Answers, limit: int | None, cfg: CfgNode) -> dict[str, Any]:
+        split, rows = self._rows()
+        rows = rows[some_of(len(rows), limit)]
+        if isinstance(self.objects, TableObjects):
+            check_images(list(dict.fromkeys(map(self.objects.table.file, rows))))
+        function = Function(answers, self.objects, self.problems)
+        figures = self._figures(answers.name, split, rows, function.predict(rows))
+        return figures | {"flips": function.flips(cfg)}
+
+    def run(self, trained: TrainedRun, cfg: CfgNode) -> dict[str, Any]:
+        split, rows = self._rows()
+        predictions = trained.predict(cfg, self.objects, split, rows, self.problems)
+        return self._figures(trained.name, split, rows, predictions)
+
+    def _rows(self, is_covered: Callable[[np.ndarray], int] = len) -> tuple[str, np.ndarray]:
+        """The last split that the model covers, and its labelled objects."""
+        for split in self._splits:
+            rows = self.objects.rows(split)
+            if is_covered(rows := rows[(self.objects.codes[rows] >= 0).any(1)]):
+                return split, rows
+        raise UserError(
+            f"The model has no labelled object of {' or '.join(self._splits)} to test on."
+        )
+
+    def _figures(
+        self, name: str, split: str, rows: np.ndarray, predictions: Mapping[str, np.ndarray]
+    ) -> dict[str, Any]:
+        records = Records(self.objects.concepts, self.objects.codes[rows], predictions)
+        if not (figures := group_figures(records, self.training)):
+            raise UserError(f"No object of {split} has a label for {', '.join(predictions)}.")
+        errors = explain_errors(records, figures.get("groups", ()), self.training)
+        for mistake in errors["mistakes"]:
+            mistake["row"] = int(rows[mistake["row"]])
+            mistake["image"] = self.objects.names[mistake["row"]]
+        answered = np.all([codes >= 0 for codes in predictions.values()], 0)
+        model = {"name": name, "split": split, "predicts": list(predictions)}
+        model["does_not_predict"] = [a for a in self.objects.concepts if a not in predictions]
+        return {"model": model, "answered": rate(answered, "share")} | figures | errors
