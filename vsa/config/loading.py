@@ -13,6 +13,7 @@ import yaml
 from fvcore.common.config import CfgNode as FvcoreCfgNode
 
 from vsa.config.defaults import add_core_keys
+from vsa.config.migrations import migrate
 from vsa.config.paths import from_here, origin_of
 from vsa.config.values import as_pairs, coerce, read_yaml
 from vsa.errors import UserError, suggest
@@ -92,7 +93,7 @@ def restore_cfg(stored: Mapping[str, Any], plugins: Sequence[str] = ()) -> CfgNo
     `plugins` replaces its own `PLUGINS`: opening a stored file must never run code it names.
     """
     cfg = _defaults(())
-    values = from_here(dict(_flatten(stored))) | {"PLUGINS": tuple(plugins)}
+    values = from_here(migrate(dict(_flatten(stored)))) | {"PLUGINS": tuple(plugins)}
     cfg._merge([(*item, "the stored config") for item in values.items()], skip_unknown=True)
     return cfg
 
@@ -129,7 +130,7 @@ def _file_settings(path: Path, children: tuple[Path, ...] = ()) -> list[Setting]
             raise UserError(f"_BASE_ in {path}: {error}") from error
         settings += _file_settings(base_path, (*children, path))
     try:
-        own = from_here(dotted(content, path.parent))
+        own = from_here(migrate(dotted(content, path.parent)))
         return settings + [(*item, str(path)) for item in own.items()]
     except UserError as error:
         raise UserError(f"{path}: {error}") from error

@@ -1,0 +1,21 @@
+"""What lets a config that an earlier release stored mean what it meant then."""
+
+from collections.abc import Mapping
+from typing import Any
+
+# Keys that no longer exist, and that a stored config may still hold.
+REMOVED: tuple[str, ...] = ()
+# For a key, each value that has since been renamed, and its present name.
+RENAMED: dict[str, dict[Any, Any]] = {}
+# Newer keys, each with the value that a run had before the key existed.
+RELEASED: dict[str, Any] = {}
+
+
+def migrate(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The dotted `settings` of a file or a checkpoint, in today's keys and values."""
+    kept = {key: value for key, value in settings.items() if key not in REMOVED}
+    for key, names in RENAMED.items():
+        if isinstance(kept.get(key), str):
+            kept[key] = names.get(kept[key], kept[key])
+    is_a_runs = {"PLUGINS", "SEED", "SOLVER.CLIP_NORM", "TEST.BOX_JITTER"} <= kept.keys()
+    return RELEASED | kept if is_a_runs else kept
