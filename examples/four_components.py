@@ -74,8 +74,6 @@ class Blobs(Detector):
 class ClampedExecutor(Executor):
     """Lets no concept be more than 99.9% certain. It reaches `batched` through the registry."""
 
-    extensible = True  # `batched` also runs the operations that plugins register
-
     def __init__(self, inner: Executor) -> None:
         super().__init__()
         self.inner = inner

@@ -3,7 +3,8 @@
 import torch
 
 from vsa.concepts import ConceptLearner
-from vsa.report import Run, Section, clusters_section
+from vsa.concepts.report.clusters import clusters_section
+from vsa.report import Run, Section
 from vsa_quasi_center.scorer import QuasiCenterScorer
 
 

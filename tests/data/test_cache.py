@@ -48,3 +48,11 @@ def test_ragged_rows_are_mapped_again_by_a_worker_and_not_copied():
     assert len(pickled) < 1000
     rows, offsets = pickle.loads(pickled).take(np.array([2, 1, 0]))
     assert (rows[:, 0].tolist(), offsets.tolist()) == ([3, 3, 3, 2, 2], [0, 3, 3, 5])
+
+
+def test_a_folder_without_its_record_of_sizes_is_built_again():
+    folder = cached_folder("unrecorded", 1, lambda to: (to / "file").write_text("whole"))
+    (folder / "file").write_text("wh")
+    folder.with_name(f"{folder.name}.sizes").unlink()
+    cached_folder("unrecorded", 1, lambda to: (to / "file").write_text("whole"))
+    assert (folder / "file").read_text() == "whole"

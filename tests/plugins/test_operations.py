@@ -42,26 +42,11 @@ class Programs(Parser):
         return Program.parse(question)
 
 
-class FirstRelease(Executor):
-    """Knows the basic operations only."""
-
-    @classmethod
-    def from_config(cls, cfg):
-        executor = cls()
-        executor.inner = registries(cfg).executors.get("reference")()
-        return executor
-
-    def forward(self, programs, tables):
-        assert programs.nodes[:, 0].max() < len(OPERATIONS) == 17
-        return self.inner(programs, tables)
-
-
 @hookimpl
 def register_components(registries):
     registries.operations.register("among_first", among_first)
     registries.operations.register("tally", tally)
     registries.parsers.register("programs", Programs)
-    registries.executors.register("first_release", FirstRelease)
 '''
 # The example image's big brown ball, big red cylinder and small red ball, from the widest.
 BOXES = [[223, 156, 306, 239], [195, 53, 251, 124], [96, 129, 129, 161]]
@@ -120,12 +105,6 @@ def test_a_cache_holds_operations_by_name(plugin):
         questions = [Question(0, 0, "", Program.parse(text)) for text in texts]
         table = QuestionTable.cached(texts, lambda questions=questions: (words, questions))
         assert tuple(str(question.program) for question in QuestionTable(table.folder)) == texts
-
-
-def test_an_executor_of_the_first_release_gets_only_what_it_can_run(plugin):
-    assert ask(plugin, "first_release", "count(filter[red](scene))").answer == "2"
-    with pytest.raises(UserError, match="needs tally, which the executor first_release cannot"):
-        ask(plugin, "first_release", AS_RED)
 
 
 def test_predictions_carry_a_confidence(tmp_path):

@@ -105,8 +105,6 @@ class Executor(Component):
     """Runs programs on score tables: softly in training mode, with hard choices in eval mode."""
 
     differentiable: ClassVar[bool] = True
-    # Whether it also runs registered operations. If not, it is given only the basic ones.
-    extensible: ClassVar[bool] = False
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:

@@ -17,7 +17,6 @@ from vsa.data.questions import code_answers
 from vsa.errors import UserError
 from vsa.modeling.detection import build_detector
 from vsa.modeling.parsing import build_parser
-from vsa.plugins import registries
 from vsa.structures import (
     OPERATIONS,
     Column,
@@ -80,13 +79,6 @@ class QuestionFeed(Feed):
         feed.sources = {"detector": detector.name, "parser": parser.name} | (
             {"box_jitter": jitter} if jitter else {}
         )
-        registered = table.operations[len(OPERATIONS) :]
-        if registered and not registries(cfg).executors.get(cfg.MODEL.EXECUTOR).extensible:
-            logger.warning(
-                "The executor %s cannot run %s.", cfg.MODEL.EXECUTOR, ", ".join(registered)
-            )
-            codes = table.nodes.rows[:, Column.OPERATION]
-            feed = feed.only(~feed._holding(codes >= len(OPERATIONS)))
         if refused := int((~feed.usable).sum()):
             words = f" (unknown words: {', '.join(unknown)})" if unknown else ""
             logger.warning(

@@ -14,10 +14,8 @@ from torch import Tensor
 from vsa.concepts.description import score_image
 from vsa.concepts.learner import ConceptLearner
 from vsa.concepts.notebook import as_html
-from vsa.errors import UserError
 from vsa.report.drawing import draw_boxes, lay_out
 from vsa.structures import (
-    OPERATIONS,
     Program,
     ProgramBatch,
     ScoreTables,
@@ -112,11 +110,6 @@ def trace_program(
     """
     vocabulary, tables = learner.vocabulary, tables or score_image(learner, image, boxes)
     programs, executor = ProgramBatch.compile([program], [0], vocabulary), learner.executor
-    if (registered := programs.operations[len(OPERATIONS) :]) and not executor.extensible:
-        raise UserError(
-            f"The question needs {', '.join(registered)}, which the executor "
-            f"{learner.cfg.MODEL.EXECUTOR} cannot run. Change MODEL.EXECUTOR."
-        )
     (answer,) = executor(programs, tables).spell(programs.answer_types, vocabulary)
     values = executor.trace(program, tables, vocabulary)
     steps = read_steps(program, values, vocabulary, len(boxes))

@@ -72,11 +72,8 @@ def _record_sizes(built: Path, folder: Path) -> None:
 
 
 def _is_whole(folder: Path) -> bool:
-    record = Path(f"{folder}.sizes")
     try:
-        if not record.exists():  # the first release kept none
-            return any(folder.iterdir())
-        sizes = json.loads(record.read_text()).items()
+        sizes = json.loads(Path(f"{folder}.sizes").read_text()).items()
         return folder.is_dir() and all((folder / name).stat().st_size == n for name, n in sizes)
     except (OSError, ValueError):
         return False

@@ -1,6 +1,5 @@
 """The HTML report of a run or a study, and the parts from which plugins build their sections."""
 
-from vsa.lazy import found_on_use
 from vsa.report.audit import dependence_blocks, group_blocks
 from vsa.report.blocks import Heading, Headline, Note, Picture, Section, Table, heat_map
 from vsa.report.drawing import draw_boxes, thumbnail
@@ -17,7 +16,6 @@ __all__ = [
     "Run",
     "Section",
     "Table",
-    "clusters_section",
     "dependence_blocks",
     "draw_boxes",
     "group_blocks",
@@ -26,5 +24,3 @@ __all__ = [
     "thumbnail",
     "write_page",
 ]
-
-__getattr__ = found_on_use(__name__, {"clusters_section": "vsa.concepts.report.clusters"})

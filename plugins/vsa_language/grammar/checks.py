@@ -22,7 +22,6 @@ from vsa_language.grammar.sets import (
     sides_of,
     source,
     substitute,
-    without,
 )
 from vsa_language.grammar.tallies import Tallies
 
@@ -182,7 +181,7 @@ class Checks(Tallies):
     def all_alike(self, objects: Objects, attributes: Attributes) -> Node:
         if not objects.plural:
             self.doubts.append("The word 'same' needs several objects, or 'as' and another one.")
-        return all_of([self._is_uniform(objects.set, name) for name in attributes])
+        return all_of([apply("uniform", objects.set, argument=name) for name in attributes])
 
     def not_all_alike(self, objects: Objects, attributes: Attributes) -> Node:
         return apply("negate", self.all_alike(objects, attributes))
@@ -196,14 +195,6 @@ class Checks(Tallies):
             return self.not_all_alike(objects, attributes)
         kinds = [apply("distinct", objects.set, argument=name) for name in attributes]
         return all_of([_equally_many(distinct, objects.set) for distinct in kinds])
-
-    def _is_uniform(self, objects: Node, attribute: str) -> Node:
-        if self.extended or not self.vocabulary.relations:
-            return apply("uniform", objects, argument=attribute)
-        # In basic operations: all the others are like one, which any relation serves to pick.
-        one = apply("most", objects, argument=self.vocabulary.relations[0])
-        alike = restrict(objects, apply("same", apply("unique", one), argument=attribute))
-        return _equally_many(alike, without(objects, one))
 
     # A predicate of given objects
 

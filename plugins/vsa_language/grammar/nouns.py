@@ -17,7 +17,6 @@ from vsa_language.grammar.sets import (
     apply,
     concepts,
     filtered,
-    restrict,
     sides_of,
     source,
     without,
@@ -41,9 +40,8 @@ def _compared_with(objects: Node) -> list[Node]:
 class Nouns:
     """Where people use a wording in two senses, a method notes a doubt and takes the likelier."""
 
-    def __init__(self, vocabulary: Vocabulary, extended: bool) -> None:
-        """`extended` is false for an executor that runs only the basic operations."""
-        self.vocabulary, self.extended = vocabulary, extended
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
         self.doubts: list[str] = []
         self.lacks_noun = False  # as "how many are red?" does, which a statement may supply
 
@@ -74,8 +72,6 @@ class Nouns:
         if objects.plural or not objects.pickers or is_corner:
             return objects.as_set(objects.set)._replace(definite=True)
         picker, candidates = self._candidates(objects)
-        if not self.extended and picker.node.operation == "extreme" and picker.region:
-            return self.the_group(objects.as_set(restrict(picker.region, candidates)))
         return self.the_group(objects.as_set(picker.pick(candidates)))
 
     def the_only(self, objects: Objects) -> Objects:
@@ -137,7 +133,7 @@ class Nouns:
 
         def precedence(p: Picker) -> tuple[bool, ...]:
             # "The largest ball on the left" is the largest of those on the left.
-            by_size = self.extended and p.node.operation == "extreme" and p not in sides
+            by_size = p.node.operation == "extreme" and p not in sides
             return not p.region or (by_size and not p.loose), p in sides, not p.loose
 
         *others, picker = sorted(pickers, key=precedence)

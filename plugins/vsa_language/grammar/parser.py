@@ -13,7 +13,6 @@ from vsa.config import CfgNode
 from vsa.data import QuestionDataset, QuestionTable, digest
 from vsa.limits import MAX_PROGRAM_STEPS, check_limit
 from vsa.modeling import Parser
-from vsa.plugins import registries
 from vsa.structures import Program, Vocabulary
 from vsa_language.grammar import english
 from vsa_language.grammar.lexer import Lexer, Phrases
@@ -38,17 +37,14 @@ class Reading(NamedTuple):
 class GrammarParser(Parser):
     """Parses with a grammar of English questions. What it cannot read one way, it refuses."""
 
-    def __init__(self, vocabulary: Vocabulary, guess: bool = False, extended: bool = True) -> None:
-        """`extended` is false for an executor that runs only the basic operations."""
+    def __init__(self, vocabulary: Vocabulary, guess: bool = False) -> None:
         super().__init__(vocabulary)
-        self.guess, self.extended = guess, extended
+        self.guess = guess
         self.lexer = Lexer(vocabulary, keywords())
 
     @classmethod
     def from_config(cls, cfg: CfgNode, vocabulary: Vocabulary) -> Self:
-        executor = cfg.MODEL.EXECUTOR
-        extended = not executor or registries(cfg).executors.get(executor).extensible
-        return cls(vocabulary, cfg.LANGUAGE.GUESS, extended)
+        return cls(vocabulary, cfg.LANGUAGE.GUESS)
 
     @property
     def fingerprint(self) -> str:
@@ -56,7 +52,7 @@ class GrammarParser(Parser):
         folder = Path(__file__).parent
         sources = [folder.parent / "words.py", *folder.glob("*.lark"), *folder.glob("*.py")]
         texts = sorted(path.read_text(encoding="utf-8") for path in sources)
-        return digest([texts, self.guess, self.extended])
+        return digest([texts, self.guess])
 
     def parse(self, question: str) -> Program:
         return self.parse_with_warnings(question)[0]
@@ -157,7 +153,7 @@ class GrammarParser(Parser):
         return first
 
     def _interpret(self, tree: Tree, tokens: Sequence[Token]) -> Reading:
-        meaning = Meaning(self.vocabulary, self.extended)
+        meaning = Meaning(self.vocabulary)
 
         def interpret(part: Tree | int) -> Any:
             if isinstance(part, int):

@@ -30,7 +30,7 @@ class Queries(Quantities):
         if attribute not in self.vocabulary.attributes:
             known = ", ".join(self.vocabulary.attributes)
             raise UserError(f"The question asks for {attribute!r}. Known attributes: {known}.")
-        if objects.plural and self.extended:
+        if objects.plural:
             answer = apply("commonest", objects.set, argument=attribute)
             assumed = apply("uniform", objects.set, argument=attribute)
             return answer if objects.mostly else apply("given", assumed, answer)

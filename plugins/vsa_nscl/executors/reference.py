@@ -90,8 +90,6 @@ class ImageOperations:
 
 
 class ReferenceExecutor(Executor):
-    extensible = True
-
     @classmethod
     def check_config(cls, cfg: CfgNode) -> None:
         for name, plugins in registries(cfg).operations.owners.items():

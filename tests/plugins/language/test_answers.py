@@ -4,7 +4,7 @@ import pytest
 
 from plugins.language.true_scenes import answer, true_tables
 from vsa import UserError
-from vsa.structures import OPERATIONS, Vocabulary
+from vsa.structures import Vocabulary
 from vsa_language.grammar.parser import GrammarParser
 from vsa_language.operations import NAMES
 from vsa_nscl.executors.batched import BatchedExecutor
@@ -296,13 +296,3 @@ def test_guessing_changes_no_question_that_has_a_reading(vocabulary):
     strict, guessing = GrammarParser(vocabulary), GrammarParser(vocabulary, guess=True)
     for question, _ in pairs(ABOUT_SOLIDS):
         assert guessing.parse_with_warnings(question) == (strict.parse(question), ())
-
-
-def test_an_executor_of_the_first_release_keeps_the_questions_that_it_had(vocabulary):
-    parser = GrammarParser(vocabulary, extended=False)
-    table = """
-        What color is the biggest ball? red | Are the balls the same material? yes
-        Are the cubes the same color? no | What color are the metal cubes? red
-    """
-    assert answers(parser, table, SOLIDS) == pairs(table)
-    assert {s.operation for q, _ in pairs(table) for s in parser.parse(q).steps} <= set(OPERATIONS)

@@ -13,6 +13,8 @@ from vsa.report.blocks import Picture, Section
 from vsa.report.figures import new_figure
 from vsa.report.run import Run
 
+__all__ = ["clusters_section"]
+
 TITLE = "Clusters"
 IMAGES = 48  # in all, shared among the test sets
 LABEL: dict[str, Any] = {
