@@ -8,11 +8,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from iopath.common.file_io import PathManager
+from iopath.common.file_io import PathHandler, PathManager
 
 from vsa.errors import UserError
 
-__all__ = ["atomic_write", "local_path", "path_manager", "read_json", "read_text", "write_json"]
+__all__ = [
+    "atomic_write",
+    "local_path",
+    "path_manager",
+    "read_json",
+    "read_text",
+    "ship",
+    "write_json",
+]
 
 MARK_WITHIN = 2048  # bytes
 
@@ -23,6 +31,23 @@ def path_manager() -> PathManager:
     manager = PathManager()
     manager.set_logging(False)
     return manager
+
+
+class _Shipped(PathHandler):
+    def __init__(self, prefix: str, folder: Path) -> None:
+        super().__init__()
+        self.prefix, self.folder = prefix, folder
+
+    def _get_supported_prefixes(self) -> list[str]:
+        return [self.prefix]
+
+    def _get_local_path(self, path: str, force: bool = False, **kwargs: Any) -> str:
+        return str(self.folder / path.removeprefix(self.prefix))
+
+
+def ship(folder: Path, under: str = "") -> None:
+    """Names a plugin's packaged files `shipped://<under><file>`, the same on every machine."""
+    path_manager().register_handler(_Shipped(f"shipped://{under}", folder), allow_override=True)
 
 
 def local_path(path: str | Path) -> Path:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vsa.plugins import Registries, hookimpl
@@ -12,9 +13,9 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_config(cfg: CfgNode) -> None:
-    from vsa_detectron2 import shipped  # iopath would slow down `vsa --help`
+    from vsa.files import ship  # iopath would slow down `vsa --help`
 
-    shipped.register_scheme()
+    ship(Path(__file__).with_name("assets"))
 
     cfg.DETECTRON2 = type(cfg)()
     # A Detectron2 config: a file, or a name in its model zoo. Empty for the small CPU model.

@@ -8,8 +8,7 @@ from typing import Any
 
 from vsa.config import CfgNode, require
 from vsa.modeling import TrainableDetector
-from vsa_detectron2 import shipped
-from vsa_detectron2.portable import PortableDetector
+from vsa_detectron2.portable import SHIPPED, PortableDetector
 
 
 class Detectron2Entry(TrainableDetector):
@@ -29,7 +28,7 @@ class Detectron2Entry(TrainableDetector):
     def from_config(cls, cfg: CfgNode) -> Any:
         keys = cfg.DETECTRON2
         is_own = keys.CONFIG_FILE or keys.OPTIONS or keys.WEIGHTS
-        if not is_own and cfg.MODEL.DETECTOR_WEIGHTS in ("", shipped.DETECTOR):
+        if not is_own and cfg.MODEL.DETECTOR_WEIGHTS in ("", SHIPPED):
             return _with_min_score(PortableDetector.from_config(cfg), cfg)
         from vsa_detectron2.detector import Detectron2Detector
 

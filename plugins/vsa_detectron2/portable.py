@@ -18,9 +18,9 @@ from vsa.config import CfgNode
 from vsa.files import local_path
 from vsa.modeling import Detector, pick_device
 from vsa.structures import Detections
-from vsa_detectron2 import shipped
 from vsa_detectron2.pyramid import OUTPUT, Pyramid
 
+SHIPPED = "shipped://detector.pth"
 SMALL_MODEL = Path(__file__).with_name("small.yaml")
 # Detectron2's defaults, which the small model keeps.
 LONGEST_SIDE, LOWEST_SCORE, CANDIDATES, MOST_DETECTIONS = 1333, 0.05, 1000, 100
@@ -54,7 +54,7 @@ class PortableDetector(Detector, nn.Module):
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
-        checkpoint = torch.load(local_path(shipped.DETECTOR), "cpu", weights_only=True)
+        checkpoint = torch.load(local_path(SHIPPED), "cpu", weights_only=True)
         settings = yaml.safe_load(SMALL_MODEL.read_text(encoding="utf-8"))
         for key, value in (
             o.split(maxsplit=1) for o in checkpoint["config"]["DETECTRON2"]["OPTIONS"]
@@ -74,7 +74,7 @@ class PortableDetector(Detector, nn.Module):
 
     @property
     def fingerprint(self) -> Any:
-        return hashlib.sha256(local_path(shipped.DETECTOR).read_bytes()).hexdigest()
+        return hashlib.sha256(local_path(SHIPPED).read_bytes()).hexdigest()
 
     def detect(self, images: Sequence[np.ndarray]) -> list[Detections]:
         return [*map(self._detect_one, images)]

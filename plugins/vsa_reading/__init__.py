@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vsa.plugins import Registries, hookimpl
@@ -14,10 +15,9 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_config(cfg: CfgNode) -> None:
-    from vsa.files import path_manager  # iopath would slow down `vsa --help`
-    from vsa_reading.shipped import Assets
+    from vsa.files import ship  # iopath would slow down `vsa --help`
 
-    path_manager().register_handler(Assets(), allow_override=True)
+    ship(Path(__file__).with_name("assets"), "reading/")
     add_keys(cfg)
 
 

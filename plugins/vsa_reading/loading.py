@@ -11,8 +11,9 @@ from vsa.config import CfgNode
 from vsa.modeling import load_model
 from vsa_reading.model import LineReader
 from vsa_reading.reader import read_lines
-from vsa_reading.shipped import SHIPPED
 from vsa_reading.verdicts import Line
+
+SHIPPED = Path(__file__).with_name("assets") / "reader.pth"
 
 Reader = Callable[[np.ndarray], list[Line]]  # of an (H, W, 3) uint8 picture
 

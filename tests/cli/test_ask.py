@@ -7,16 +7,16 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from vsa import get_cfg
 from vsa.cli import main
 from vsa.files import local_path
-from vsa_detectron2.shipped import register_scheme
 
 EXAMPLE = "shipped://example.png"
 
 
 @pytest.fixture
 def image(tmp_path):
-    register_scheme()
+    get_cfg()  # plugins name their shipped files as the config is built
     return shutil.copy(local_path(EXAMPLE), str(tmp_path / "scene.png"))
 
 

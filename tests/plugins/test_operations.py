@@ -16,10 +16,9 @@ from vsa.plugins import registries
 from vsa.structures import Program, ProgramBatch, Type, Vocabulary, operation
 
 PLUGIN = '''
-from vsa.concepts import Executor
 from vsa.modeling import Parser
-from vsa.plugins import hookimpl, registries
-from vsa.structures import CERTAIN, OPERATIONS, Program, Type, operation
+from vsa.plugins import hookimpl
+from vsa.structures import CERTAIN, Program, Type, operation
 
 
 @operation([Type.SET, Type.NUMBER], Type.SET, ("wide", "high"))

@@ -16,8 +16,7 @@ from vsa.config import CfgNode
 from vsa.files import local_path
 from vsa.modeling import pick_device
 from vsa.plugins import import_function
-from vsa_reading.loading import load_reader
-from vsa_reading.shipped import SHIPPED
+from vsa_reading.loading import SHIPPED, load_reader
 
 HUB = "hf://"
 MAX_NEW_TOKENS = 40

@@ -17,9 +17,8 @@ from pillow_heif import from_pillow
 from vsa import get_cfg
 from vsa.cli import main
 from vsa.data import read_image
-from vsa_reading.loading import load_reader
+from vsa_reading.loading import SHIPPED, load_reader
 from vsa_reading.page.trace import MARKS
-from vsa_reading.shipped import SHIPPED
 from vsa_reading.verdicts import judge
 
 SUM = "91+36=127"

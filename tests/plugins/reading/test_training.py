@@ -14,8 +14,8 @@ from vsa.data import build_dataset
 from vsa_reading.arithmetic import holds
 from vsa_reading.lines.pen import thin
 from vsa_reading.lines.texts import any_line, random_sum, true_sum
+from vsa_reading.loading import SHIPPED
 from vsa_reading.network import LineNetwork
-from vsa_reading.shipped import SHIPPED
 from vsa_reading.symbols import FRAME_WIDTH, STRIP_HEIGHT, SYMBOLS
 
 
