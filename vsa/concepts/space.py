@@ -8,8 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
-from vsa.concepts.rows import map_rows
-from vsa.concepts.vectors import cosines, unit
 from vsa.config import CfgNode
 from vsa.structures import IMPOSSIBLE, Features, Scores, Vocabulary
 
@@ -53,10 +51,8 @@ class ConceptSpace(nn.Module):
 
     def embed(self, features: Features, valid: Tensor) -> Scores:
         """The start of a chain: f_k(v) for every object, and no opinion yet on any concept."""
-        mapped = map_rows(self.mappings, features.objects.float(), valid)
-        pairs = map_rows(
-            self.pair_mapping, features.pairs.float(), valid[..., None] & valid[:, None]
-        )
+        mapped = self.mappings(features.objects.float())
+        pairs = self.pair_mapping(features.pairs.float())
         return Scores(
             valid=valid,
             embeddings=unit(mapped.unflatten(-1, (-1, self.dim))),
@@ -79,7 +75,7 @@ class ConceptSpace(nn.Module):
 
     def relation_cosines(self, pair_embeddings: Tensor) -> Tensor:
         """(B, N, N, D) -> (B, N, N, R)."""
-        return cosines(pair_embeddings, self.relation_vectors)
+        return pair_embeddings @ unit(self.relation_vectors).T * _inverse_length(pair_embeddings)
 
     def log_prior(self) -> Tensor:
         """(K, C) log b: how likely each concept is to belong to each subspace."""
@@ -119,3 +115,12 @@ class ConceptSpace(nn.Module):
         super()._load_from_state_dict(*args, **kwargs)
         # Mirrored in Python, so that no step waits for the device to tell it.
         self.frozen = bool(self.membership.any())
+
+
+def unit(vectors: Tensor) -> Tensor:
+    """(..., D) scaled to length 1. A zero vector stays zero."""
+    return vectors * _inverse_length(vectors)
+
+
+def _inverse_length(vectors: Tensor) -> Tensor:
+    return 1 / (torch.linalg.vector_norm(vectors, dim=-1, keepdim=True) + 1e-9)
