@@ -21,8 +21,6 @@ VARIANTS:
     AT_TEST: {SHORTCUT.CHOOSE_STRENGTH: false, SHORTCUT.SPACE: probability}
   abs_cc_temperature:
     AT_TEST: {SHORTCUT.SPACE: temperature}
-  abs_cc_sl_from_predictions:
-    SHORTCUT.FIT: predictions
 TESTS:
   abstraction_helps: {A: abs/rendered_valB, B: nscl/rendered_valB, HYPOTHESIS: greater}
   clustering_helps: {A: abs_cc/rendered_valB, B: abs/rendered_valB, HYPOTHESIS: greater}

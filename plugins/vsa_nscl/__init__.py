@@ -15,8 +15,6 @@ def register_config(cfg: CfgNode) -> None:
     cfg.NSCL = type(cfg)()
     # Eq. 1 as printed, whose probabilities never pass 0.65, in place of NS-CL's margin form.
     cfg.NSCL.LITERAL = False
-    # The loss on counts: `squared` (Algorithm 1) or `absolute` (NS-CL).
-    cfg.NSCL.COUNT_LOSS = "squared"
 
     cfg.NSCL.CROP_CNN = type(cfg)()
     # Side of the crop that the network sees, in pixels.

@@ -18,8 +18,6 @@ def register_config(cfg: CfgNode) -> None:
     cfg.QUASI_CENTER.ALPHA = 0.01
     # A superordinate uses distances once each of its concepts has this many samples.
     cfg.QUASI_CENTER.MIN_SAMPLES = 50
-    # What a step adds to a concept's cache: `most_confident` (one object) or `all_positive`.
-    cfg.QUASI_CENTER.CACHE_RULE = "most_confident"
 
 
 @hookimpl

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from vsa.plugins import Registries, hookimpl
 from vsa_reading.commands import audit_reader, read
-from vsa_reading.config import add_keys
 
 if TYPE_CHECKING:
     from vsa.config import CfgNode
@@ -18,7 +17,14 @@ def register_config(cfg: CfgNode) -> None:
     from vsa.files import ship  # iopath would slow down `vsa --help`
 
     ship(Path(__file__).with_name("assets"), "reading/")
-    add_keys(cfg)
+
+    cfg.READING = type(cfg)()
+    # A folder of .ttf and .otf fonts that generated lines use beside matplotlib's.
+    cfg.READING.FONTS = ""
+    # A tar archive of scanned symbols, dark on light, with names such as `7-001.png`.
+    cfg.READING.SCANS = ""
+    # The dilation of each convolution along the line, which sets how far `line_reader` sees.
+    cfg.READING.DILATIONS = (1, 2, 1)
 
 
 @hookimpl

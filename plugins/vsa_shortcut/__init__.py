@@ -17,8 +17,6 @@ def register_config(cfg: CfgNode) -> None:
     # The (source, target) attributes between which a shortcut is learned and then blocked.
     # `auto` takes both directions of every pair that the training data ties.
     cfg.SHORTCUT.PAIRS = (("color", "shape"),)
-    # What trains h: `answers` (the paper's way) or `predictions` (the model's own, detached).
-    cfg.SHORTCUT.FIT = "answers"
     # Width of h's hidden layer.
     cfg.SHORTCUT.HIDDEN_DIM = 64
     # Where p(target | source) is subtracted: `probability` or `log`. `temperature` is a control

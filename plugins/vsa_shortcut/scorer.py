@@ -11,7 +11,6 @@ from torch import Tensor, nn
 
 from vsa.concepts import ConceptSpace, Examples, Loss, Pass, Scorer
 from vsa.config import CfgNode, require
-from vsa.distributed import global_mean
 from vsa.errors import UserError, suggest
 from vsa.evaluation import is_tied
 from vsa.plugins import registries
@@ -44,7 +43,6 @@ class ShortcutScorer(Scorer):
         require(keys.HIDDEN_DIM > 0, "SHORTCUT.HIDDEN_DIM", "at least 1")
         for key in ("STRENGTH", "TOLERANCE"):
             require(keys[key] >= 0, f"SHORTCUT.{key}", "at least 0")
-        require(keys.FIT in FITS, "SHORTCUT.FIT", " or ".join(FITS))
         require(keys.SPACE in CORRECTIONS, "SHORTCUT.SPACE", " or ".join(CORRECTIONS))
         require(0 < keys.FLOOR < 1, "SHORTCUT.FLOOR", "between 0 and 1")
         require(
@@ -97,7 +95,7 @@ class ShortcutScorer(Scorer):
 
     def losses(self, step: Pass) -> dict[str, Tensor]:
         fixed = _detached(step.scores)
-        terms = [FITS[self.keys.FIT](self, shortcut, step, fixed) for shortcut in self.shortcuts]
+        terms = [self._fit_to_answers(shortcut, step, fixed) for shortcut in self.shortcuts]
         return {"shortcut": torch.stack(terms).sum()} if terms else {}
 
     def _fit_to_answers(self, shortcut: Shortcut, step: Pass, fixed: Scores) -> Tensor:
@@ -106,13 +104,6 @@ class ShortcutScorer(Scorer):
         guess = shortcut(fixed.concepts, space)
         concepts = guess.where(space.membership[shortcut.target], fixed.concepts)
         return self.answer_loss(step.learner.answer(step.batch, replace(fixed, concepts=concepts)))
-
-    def _fit_to_predictions(self, shortcut: Shortcut, step: Pass, fixed: Scores) -> Tensor:
-        """The cross-entropy of Eq. 9 against the target concept that the model sees."""
-        space = step.learner.space
-        seen = space.log_distributions(fixed.concepts)[..., shortcut.target, :].argmax(-1, True)
-        log_p = shortcut(fixed.concepts, space).gather(-1, seen)
-        return global_mean(-step.batch.objects.unpad(log_p))
 
     def conclude(self, examples: Examples, space: ConceptSpace) -> None:
         if self.keys.PAIRS == AUTO:
@@ -160,12 +151,6 @@ class ShortcutScorer(Scorer):
     def set_extra_state(self, state: dict[str, Any]) -> None:
         self.chosen = dict(state)
         self.untied = self.chosen.pop("untied", [])
-
-
-FITS = {
-    "answers": ShortcutScorer._fit_to_answers,
-    "predictions": ShortcutScorer._fit_to_predictions,
-}
 
 
 def _detached(scores: Scores) -> Scores:

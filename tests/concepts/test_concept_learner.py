@@ -245,7 +245,6 @@ def test_one_unknown_word_does_not_refuse_a_small_test_set(trained, edited):
         ("MODEL.EXECUTOR", "batch", "Did you mean batched"),
         ("DATASETS.TEST", "rendered_valb", "Did you mean rendered_valB"),
         ("MODEL.EXECUTOR", "symbolic", "differentiable"),
-        ("NSCL.COUNT_LOSS", "l2", "squared or absolute"),
         ("SEED", 2**64, "SEED must be"),
         ("SOLVER.OPTIMIZER", "adam", "one of adamw, sgd"),
         ("MODEL.DEVICE", "gpu", "MODEL.DEVICE gpu is not available"),

@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 # Keys that no longer exist, and that a stored config may still hold.
-REMOVED: tuple[str, ...] = ()
+REMOVED: tuple[str, ...] = (
+    "NSCL.COUNT_LOSS",
+    "QUASI_CENTER.CACHE_RULE",
+    "SHORTCUT.FIT",
+)
 # For a key, each value that has since been renamed, and its present name.
 RENAMED: dict[str, dict[Any, Any]] = {}
 # Newer keys, each with the value that a run had before the key existed.

@@ -49,8 +49,7 @@ def test_sameness_is_a_cosine_with_a_margin(space):
     assert derive_tables(scores, space).same[0, 0, 1].tolist() == pytest.approx([4, 0.8], 1e-5)
 
 
-@pytest.mark.parametrize(("kind", "count_loss"), [("squared", 0.25), ("absolute", 0.5)])
-def test_equation_2(kind, count_loss):
+def test_equation_2():
     texts = "count(scene)", "exist(scene)", "query[color](unique(scene))", "count(scene)"
     programs = ProgramBatch.compile([Program.parse(text) for text in texts], [0] * 4, WORDS)
     words = torch.zeros(4, 5)
@@ -59,5 +58,5 @@ def test_equation_2(kind, count_loss):
         batch=SimpleNamespace(programs=programs, targets=np.array([7, 0, 1, -1])),
         answers=Answers(torch.tensor([6.5, math.log(3), 0, 9]), words),
     )
-    expected = (count_loss - math.log(1 / 4) - math.log(0.6)) / 4
-    assert AnswerLoss(kind)(step).item() == pytest.approx(expected)
+    expected = (0.25 - math.log(1 / 4) - math.log(0.6)) / 4
+    assert AnswerLoss()(step).item() == pytest.approx(expected)

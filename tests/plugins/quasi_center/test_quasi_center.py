@@ -5,8 +5,12 @@ import pytest
 import torch
 
 from support import learner_and_batch, plane_space, scores_of
-from vsa_quasi_center.cache import all_positive, most_confident
-from vsa_quasi_center.scorer import QuasiCenterScorer, center_distances, updated_centers
+from vsa_quasi_center.scorer import (
+    QuasiCenterScorer,
+    center_distances,
+    most_confident,
+    updated_centers,
+)
 
 
 def test_the_incremental_centre_of_equation_6_is_the_mean_of_equation_5():
@@ -25,7 +29,7 @@ def test_equation_7():
 
 def test_equation_8_applies_once_a_whole_superordinate_has_its_samples():
     space = plane_space()
-    scorer = QuasiCenterScorer(5, 2, alpha=math.log(2), min_samples=50, rule="most_confident")
+    scorer = QuasiCenterScorer(5, 2, alpha=math.log(2), min_samples=50)
     scorer.centers = torch.tensor([[1.0, 0], [-1, 0], [1, 0], [0, 1], [-1, 0]])
     scorer.counts = torch.tensor([50, 50, 50, 50, 49])
     scores = scorer(scores_of(space, [[[1, 0], [1, 0]]], [[0.5, 0.5, 0.2, 0.3, 0.5]]), space)
@@ -33,11 +37,10 @@ def test_equation_8_applies_once_a_whole_superordinate_has_its_samples():
     assert scores.concepts[0, 0].exp().tolist() == pytest.approx([0.8, 0.2, 0.2, 0.3, 0.5], 1e-5)
 
 
-def test_cache_rules():
+def test_equation_5():
     probabilities = torch.tensor([[0.6, 0.4], [0.9, 0.1], [0.3, 0.2]])
     points = torch.tensor([1.0, 10, 100]).view(3, 1, 1).expand(3, 2, 1)
     assert [t.tolist() for t in most_confident(probabilities, points)] == [[[10], [0]], [1, 0]]
-    assert [t.tolist() for t in all_positive(probabilities, points)] == [[[11], [0]], [2, 0]]
 
 
 def test_a_step_adds_one_sample_at_most_and_a_test_adds_none():

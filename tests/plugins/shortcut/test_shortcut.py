@@ -60,9 +60,8 @@ def test_the_largest_strength_within_the_tolerance_is_chosen():
     assert scorer.strength == 1
 
 
-@pytest.mark.parametrize("fit", ["answers", "predictions"])
-def test_the_shortcut_and_the_model_get_gradients_from_their_own_losses_only(fit):
-    learner, batch = learner_and_batch(*FULL_CHAIN, "SHORTCUT.FIT", fit, "MODEL.LOSSES", "answer")
+def test_the_shortcut_and_the_model_get_gradients_from_their_own_losses_only():
+    learner, batch = learner_and_batch(*FULL_CHAIN, "MODEL.LOSSES", "answer")
     losses = learner(batch)
 
     def reached(loss):
