@@ -85,18 +85,20 @@ def _cross_validate(
     Dividing by the prior makes the best guess the one that is best when concepts count equally.
     One forest serves all attributes, as a regression on their one-hot labels.
     """
+    from sklearn.dummy import DummyRegressor
     from sklearn.ensemble import ExtraTreesRegressor
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
     targets = np.hstack([codes[:, [k]] == np.arange(size) for k, size in enumerate(sizes)])
-    ratios = np.ones(targets.shape)
     forest = ExtraTreesRegressor(
         25, min_samples_leaf=2 + len(codes) // 500, max_features=0.7, random_state=0
     )
-    for fold in range(FOLDS if np.ptp(values, axis=0).any() else 0):
-        if (held_out := images % FOLDS == fold).any():
-            known = targets[~held_out].astype(float)
-            predicted = forest.fit(values[~held_out], known.squeeze()).predict(values[held_out])
-            ratios[held_out] = predicted.reshape(-1, known.shape[1]) / known.mean(0).clip(1e-9)
+    prior, folds = DummyRegressor(), PredefinedSplit(images % FOLDS)
+    with_cue, without = (
+        cross_val_predict(model, values, targets.astype(float).squeeze(), cv=folds)
+        for model in (forest if np.ptp(values, axis=0).any() else prior, prior)
+    )
+    ratios = (with_cue / without.clip(1e-9)).reshape(targets.shape)
     return np.split(ratios, np.cumsum(sizes)[:-1], 1)
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from vsa.errors import UserError
 from vsa.limits import MAX_IMAGE_PIXELS, check_limit
@@ -24,15 +24,7 @@ IMAGE_SUFFIXES = (
 )
 MALFORMED = (SyntaxError, ValueError, TypeError, struct.error)  # Pillow, on a faulty EXIF block
 PNG_SIGNATURE = 8  # bytes
-TURNS = {  # by EXIF's orientation
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
+KEPT_WHEN_TURNED = ("transparency", "icc_profile")
 
 
 def read_image(path: str | Path | Image.Image) -> np.ndarray:
@@ -72,18 +64,24 @@ def check_images(paths: Sequence[Path], among: int = 0) -> list[tuple[int, int]]
 def is_turned(path: Path) -> bool:
     """Whether `read_image` turns or mirrors the stored pixels, as the file's EXIF tag says."""
     with _open(path) as image:
-        return _turn(image) is not None
+        return _orientation(image) in range(2, 9)
 
 
 def _upright(image: Image.Image) -> Image.Image:
     image.load()
-    return image if (turn := _turn(image)) is None else image.transpose(turn)
+    if (orientation := _orientation(image)) == 1:
+        return image
+    # Pillow writes the other tags back, and fails on a faulty one, so it is given only this.
+    bare = image.copy()
+    bare.info = {key: value for key, value in image.info.items() if key in KEPT_WHEN_TURNED}
+    bare.getexif()[ExifTags.Base.Orientation] = orientation
+    return ImageOps.exif_transpose(bare) or bare
 
 
-def _turn(image: Image.Image) -> Image.Transpose | None:
+def _orientation(image: Image.Image) -> int:
     with suppress(*MALFORMED), warnings.catch_warnings(action="ignore"):  # as viewers ignore it
-        return TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    return None
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
+    return 1
 
 
 def _eight_bits(pixels: np.ndarray) -> np.ndarray:

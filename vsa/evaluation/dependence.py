@@ -104,34 +104,37 @@ def cramers_v(counts: ArrayLike) -> float:
     table = _occupied(counts)
     if min(table.shape) < 2:
         return 0.0
-    excess = max(_chi_squared(table, _expected(table)) - _freedom(table), 0)
-    return float(np.sqrt(excess / (table.sum() * (min(table.shape) - 1))))
+    test = _pearson(table)
+    return float(np.sqrt(max(test.statistic - test.dof, 0) / table.sum() / (min(table.shape) - 1)))
+
+
+def _pearson(table: np.ndarray) -> Any:
+    from scipy.stats import chi2_contingency  # here, so that commands start quickly
+
+    return chi2_contingency(table, correction=False)
 
 
 def _p_value(table: np.ndarray, pairs: int) -> float:
     """Pearson's test of independence, with Bonferroni's correction for `pairs` tests."""
-    from scipy.special import chdtrc
-
     if min(table.shape) < 2:
         return 1.0
-    expected = _expected(table)
-    if expected.min() >= CHI_SQUARED_FROM:
-        p_value = chdtrc(_freedom(table), _chi_squared(table, expected))
-    else:
+    test = _pearson(table)
+    p_value = test.pvalue
+    if test.expected_freq.min() < CHI_SQUARED_FROM:
         p_value = _simulated_p_value(table, max(4 * DRAWS, round(2 * pairs / SIGNIFICANCE)))
     return min(1.0, pairs * float(p_value))
 
 
 def _simulated_p_value(table: np.ndarray, draws: int) -> float:
     """The share of random tables with the same margins whose χ² is as large."""
-    from scipy.stats import random_table
+    from scipy.stats import chisquare, random_table
 
-    expected = _expected(table)
-    observed = _chi_squared(table, expected) * (1 - 1e-9)  # equal tables must count as equal
+    observed, _, _, expected = _pearson(table)
     tables = random_table(table.sum(1), table.sum(0), seed=0)
     as_large = drawn = 1  # the observed table is one of them
     while drawn < draws and as_large < DRAWS / 5:  # by then, p is known well enough
-        as_large += int((_chi_squared(tables.rvs(DRAWS), expected) >= observed).sum())
+        simulated = chisquare(tables.rvs(DRAWS).reshape(DRAWS, -1), expected.ravel(), axis=1)
+        as_large += int((simulated.statistic >= observed * (1 - 1e-9)).sum())  # or equal
         drawn += DRAWS
     return as_large / drawn
 
@@ -178,11 +181,3 @@ def _expected(table: np.ndarray) -> np.ndarray:
 
 def _scarce(table: np.ndarray) -> np.ndarray:
     return table < RARE_BELOW * _expected(table)
-
-
-def _chi_squared(tables: np.ndarray, expected: np.ndarray) -> Any:
-    return ((tables - expected) ** 2 / expected).sum((-2, -1))
-
-
-def _freedom(table: np.ndarray) -> int:
-    return (table.shape[0] - 1) * (table.shape[1] - 1)
