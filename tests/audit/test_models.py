@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -100,30 +99,45 @@ def test_a_stopped_audit_continues_and_an_edited_model_starts_again(tied, tmp_pa
         stream.write('\n["cut sh')
     status, calls = audit(COUNTING)
     whole = 10 * (1 + len(json.loads((tmp_path / "audit.json").read_text())["flips"]))
-    assert (status, calls) == (0, whole + 1)
-    vsa.audit("labels.csv", model=lambda _: {"shape": "circle"}, leaks=False, output=tmp_path)
-    assert audit(COUNTING) == (0, calls)
-    assert audit(COUNTING.replace("circle", "square")) == (0, calls + whole)
+    assert (status, calls) == (0, whole + 1 + 3)  # the call that was stopped, and the sample
+    assert audit(COUNTING) == (0, calls + whole)
+
+
+class Stoppable:
+    """A model of either kind whose weights are its `shape`, and that stops after some calls."""
+
+    def __init__(self, shape, calls=10**9):
+        self.shape, self.left, self.calls = shape, calls, 0
+
+    def __call__(self, image, question=None):
+        self.calls += 1
+        if self.calls > self.left:
+            raise KeyboardInterrupt
+        return self.shape if question else {"shape": self.shape}
 
 
 @pytest.mark.parametrize("kind", ["model", "vqa"])
-def test_answers_outlast_a_move_of_the_images_but_not_a_new_image(kind, drawn, written, tmp_path):
-    rows = drawn(tmp_path / "old", train=4, test=4)[4:]
-    asked = [{"image": row["image"], "question": "What?", "answer": row["shape"]} for row in rows]
-    written(tmp_path / "old/questions.csv", asked)
-    (tmp_path / "f.py").write_text("model = lambda image: {'shape': 'circle'}\nvqa = lambda *_: 1")
+@pytest.mark.parametrize("shape", ["circle", "square"])
+def test_a_stopped_audit_s_answers_count_only_if_the_model_repeats_them(
+    kind, shape, drawn, written, tmp_path
+):
+    rows = [row for row in drawn(tmp_path / "old", train=0, test=40) if row["shape"] == "circle"]
+    rows[-1]["shape"] = "square"
+    asked = [row | {"question": "What?", "answer": row["shape"]} for row in rows]
+    written(tmp_path / "old/table.csv", asked)
 
-    def answers_after_auditing(folder):
-        table = folder / ("labels.csv" if kind == "model" else "questions.csv")
-        function = {kind: f"{tmp_path / 'f.py'}:{kind}"}
-        vsa.audit(table, leaks=False, output=tmp_path / "audit", **function)
-        return len((tmp_path / "audit/audit-answers.jsonl").read_text().strip().splitlines())
+    def audit(folder, model, output="audit"):
+        arguments = {kind: model, "leaks": False, "output": tmp_path / output}
+        results = vsa.audit(tmp_path / folder / "table.csv", "shape", **arguments)
+        return results["objects" if kind == "model" else "questions"]["accuracy"]
 
-    first = answers_after_auditing(tmp_path / "old")
-    moved = (tmp_path / "old").rename(tmp_path / "new")
-    assert answers_after_auditing(moved) == first
-    shutil.copy(moved / "images/Shape_0.png", moved / rows[0]["image"])
-    assert answers_after_auditing(moved) == first + first // 4
+    with pytest.raises(KeyboardInterrupt):
+        audit("old", Stoppable("circle", 15))
+    (tmp_path / "old").rename(tmp_path / "moved")
+    resumed, fresh = Stoppable(shape), Stoppable(shape)
+    expected = 95 if shape == "circle" else 5
+    assert audit("moved", resumed) == audit("moved", fresh, "other") == expected
+    assert fresh.calls - resumed.calls == (15 - 3 if shape == "circle" else 0)
 
 
 def test_a_function_in_memory_is_asked_again_after_a_finished_audit(tied, tmp_path):

@@ -115,12 +115,17 @@ def test_a_study_finds_its_runs_done_and_knows_its_exports_for_its_own(monkeypat
     assert read_rows(Path("study/study.csv")) == read_rows(STORED / "study/study.csv")
 
 
-def test_an_audit_continues_without_asking_the_model_again(monkeypatch):
-    monkeypatch.setattr("vsa.audit.answers.import_function", None)
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_an_audit_gives_its_stored_figures_and_continues_only_if_unfinished(is_finished):
+    if not is_finished:
+        Path("audit/audit.json").unlink()
     held_out = ["LABELS.HOLD_OUT", "[[blue, stripes], [red, bands]]"]
     command = ["audit", "labels.csv", "--model", "model.py:predict", "--no-leaks", *held_out]
     assert main([*command, "--output", "audit"]) == 0
     found, stored = (read_json(root / "audit/audit.json") for root in (Path(), STORED))
     del stored["findings"], stored["warnings"]  # their wording may change
     assert_holds(found, stored)
-    assert "answers are those of an earlier audit" in found["warnings"][0]
+    journal, before = (
+        (root / "audit/audit-answers.jsonl").read_text() for root in (Path(), STORED)
+    )
+    assert journal.startswith(before) != is_finished

@@ -42,10 +42,13 @@ def test_a_run_makes_a_report():
     assert "45.8" in Path("run/report.html").read_text()
 
 
-def test_an_audit_continues_without_asking_the_reader_again(monkeypatch):
-    monkeypatch.setattr("vsa_reading.audit.subjects.import_function", pytest.fail)
+def test_an_audit_continues_from_its_stored_replies():
     Path("audit/audit.json").unlink()
     command = ["audit-reader", "--model", "ocr.py:read", "--pairs", "6", "--output", "audit"]
     assert main(command) == 0
     found, stored = (read_json(root / "audit/audit.json") for root in (Path(), STORED))
-    assert_holds(found, stored)
+    del stored["seconds_a_line"], stored["cpu_seconds_a_line"]  # a sample was timed again
+    assert_holds(found, stored | {"model": {"name": stored["model"]}})
+    journal = Path("audit/replies.jsonl").read_text()
+    assert journal.startswith((STORED / "audit/replies.jsonl").read_text())
+    assert journal.count('"reply"') == 18 + 4

@@ -6,26 +6,26 @@ from pathlib import Path
 from typing import Any
 
 from vsa.audit import questions
-from vsa.audit.answers import Answers, Model
+from vsa.audit.answers import JOURNAL, Answers, Model
 from vsa.audit.duplicates import find_duplicates
 from vsa.audit.leaks import find_leaks
 from vsa.audit.models import Examiner
 from vsa.audit.objects import DatasetObjects, Objects, TableObjects
 from vsa.audit.page import write_audit_page
 from vsa.audit.problems import Problems
+from vsa.audit.results import PAGE, audit_results, claim_folder, write_results
 from vsa.audit.runs import TrainedRun
 from vsa.audit.summary import summarize
 from vsa.config import CfgNode, get_cfg
 from vsa.data import QuestionDataset, build_dataset, read_labels
 from vsa.errors import UserError
 from vsa.evaluation import count_pairs, measure_dependence
-from vsa.files import local_path, read_json, write_json
+from vsa.files import local_path
 from vsa.plugins import registries
 from vsa.sheets import spelling
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
 PROBED_OBJECTS = 3000
 
 
@@ -49,7 +49,7 @@ def audit(
     Without `output`, nothing is written.
     """
     _check_arguments([predictions, model, run, vqa], split, limit, model or vqa, vqa)
-    folder = _output_folder(output) if output else None
+    folder = claim_folder(output, "dependence", JOURNAL) if output else None
     names = attributes.split(",") if isinstance(attributes, str) else attributes
     names = [spelling(name) for name in names if name.strip()]
     answers = Answers(function, folder) if (function := model or vqa) else None
@@ -61,8 +61,7 @@ def audit(
 
     datasets, problems = _datasets(cfg, str(labels)), Problems()
     objects = _objects(cfg, datasets, names, optional=vqa is not None)
-    results: dict[str, Any] = {"format_version": FORMAT_VERSION, "source": str(labels)}
-    results |= _examine(objects) if objects else {"dependence": []}
+    results: dict[str, Any] = _examine(objects) if objects else {"dependence": []}
     # Without a training split, nothing says which combinations the model has seen.
     has_training = objects is not None and objects.training not in ("val", "test")
     training = results["dependence"] if has_training else []
@@ -89,13 +88,15 @@ def audit(
     results["leaks"] = find_leaks(searched, PROBED_OBJECTS, problems) if searched else []
     results["duplicates"] = find_duplicates(searched, problems) if searched else []
     results["problems"] = problems.by_kind
-    results["warnings"] = problems.describe() + (answers.finish() if answers else [])
-    results["findings"] = summarize(results, _why_no_leaks(objects, leaks))
+    findings = summarize(results, _why_no_leaks(objects, leaks))
+    results = audit_results(str(labels), results, findings, problems.describe())
     for warning in results["warnings"]:
         logger.warning(warning)
     if folder:
-        write_json(folder / "audit.json", results)
-        write_audit_page(folder / "report.html", results, objects, asked)
+        write_results(folder, results)
+        write_audit_page(folder / PAGE, results, objects, asked)
+    if answers:
+        answers.journal.finish()
     return results
 
 
@@ -108,20 +109,6 @@ def _check_arguments(
         raise UserError("--split says where to test --predictions, --model or --run. Give one.")
     if limit is not None and (limit < 1 or not function):
         raise UserError("--limit must be at least 1, and is for --model and --vqa.")
-
-
-def _output_folder(output: str | Path) -> Path:
-    """It may hold an earlier audit, but nothing else that an audit would replace."""
-    folder = Path(output).expanduser()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        taken = [name for name in ("audit.json", "report.html") if (folder / name).exists()]
-    except OSError as error:
-        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
-    earlier = read_json(folder / "audit.json") if "audit.json" in taken else None
-    if taken and not (isinstance(earlier, dict) and "dependence" in earlier):
-        raise UserError(f"{folder / taken[0]} is not from `vsa audit`. Choose another --output.")
-    return folder
 
 
 def _datasets(cfg: CfgNode, labels: str) -> list[QuestionDataset]:

@@ -1,14 +1,14 @@
 """Asks a user's function about objects, as they are and under each intervention."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 
-from vsa.audit.answers import Answers, Failure
+from vsa.audit.answers import Answers
+from vsa.audit.journal import Failure
 from vsa.audit.objects import Objects
 from vsa.audit.predictions import code_concepts, concept_key
 from vsa.audit.problems import Problems
@@ -16,7 +16,6 @@ from vsa.config import CfgNode
 from vsa.errors import UserError
 from vsa.evaluation import rate
 from vsa.plugins import registries
-from vsa.progress import track
 from vsa.sheets import spelling
 
 FLIP_OBJECTS = 200  # each costs a call for every intervention
@@ -32,7 +31,7 @@ class Function:
 
     def predict(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         """For each attribute that the function names, its codes (n,) for the objects `rows`."""
-        said = [self._ask(row) for row in track(rows.tolist(), f"Asking {self.answers.name}")]
+        said = self._ask(rows.tolist(), f"Asking {self.answers.name}")
         answered = np.array([not isinstance(answer, Failure) for answer in said])
         if not answered.any():
             raise UserError(f"{self.answers.name} failed on every image, the first with {said[0]}")
@@ -58,7 +57,7 @@ class Function:
         entries, registry = [], registries(cfg).interventions
         for name in sorted(registry.owners):
             change = registry.get(name).from_config(cfg)
-            after = {row: self._ask(row, name, change) for row in track(rows, f"Trying {name}")}
+            after = dict(zip(rows, self._ask(rows, f"Trying {name}", name, change), strict=True))
             for row, answer in after.items():
                 if isinstance(answer, Failure):
                     case = f"{self.objects.names[row]} under {name} ({answer})"
@@ -73,9 +72,10 @@ class Function:
                 )
         return entries
 
-    def _ask(self, row: int, intervention: str = "", change: Any = None) -> Any:
-        key = [self.objects.stamp(row), intervention]
-        return self.answers.get(key, partial(self._image, row, change), _read)
+    def _ask(self, rows: list[int], title: str, name: str = "", change: Any = None) -> list[Any]:
+        """About each of `rows`, perhaps under the intervention `change`, called `name`."""
+        stamps = [[self.objects.stamp(row), name] for row in rows]
+        return self.answers.collect(stamps, lambda at: self._image(rows[at], change), _read, title)
 
     def _image(self, row: int, change: Any) -> tuple[Image.Image]:
         pixels = self.objects.crop(row)

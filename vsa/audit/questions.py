@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from vsa.audit.answers import Answers, Failure
+from vsa.audit.answers import Answers
+from vsa.audit.journal import Failure
 from vsa.audit.objects import hash_file, some_of
 from vsa.audit.predictions import concept_key
 from vsa.audit.problems import Problems
 from vsa.data import QuestionDataset, check_images, read_image
 from vsa.errors import UserError
 from vsa.evaluation import Records, explain_errors, group_figures, measure_dependence, rate
-from vsa.progress import track
 from vsa.sheets import read_table, spelling
 
 NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -84,10 +84,8 @@ def from_table(path: Path, attributes: Sequence[str], limit: int | None) -> list
 
 
 def audit_vqa(answers: Answers, asked: Sequence[Asked], problems: Problems) -> dict[str, Any]:
-    said = [
-        answers.get([each.stamp, each.text], partial(_arguments, each), str)
-        for each in track(asked, f"Asking {answers.name}")
-    ]
+    stamps = [[each.stamp, each.text] for each in asked]
+    said = answers.collect(stamps, lambda at: _arguments(asked[at]), str, f"Asking {answers.name}")
     failed = np.array([isinstance(answer, Failure) for answer in said])
     if failed.all():
         raise UserError(f"{answers.name} failed on every question, the first with {said[0]}")

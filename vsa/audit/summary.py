@@ -5,16 +5,16 @@ from typing import Any
 
 from vsa.audit.cues import CUES
 from vsa.audit.leaks import SIGNIFICANCE, gain
+from vsa.audit.results import Finding
 from vsa.evaluation import describe_bias, describe_groups, describe_rate
 
 MAX_TIES = 5
 FLIPS_FROM = 10  # percent
 
 Results = Mapping[str, Any]
-Finding = tuple[bool, str]  # whether it needs attention, and its text
 
 
-def summarize(results: Results, not_searched: str) -> list[dict[str, Any]]:
+def summarize(results: Results, not_searched: str) -> list[Finding]:
     """`not_searched` says why the images were not examined, if they were not."""
     of_model = [*_model(results), *_flips(results.get("flips", ()))]
     of_data: list[Finding] = [(False, not_searched)] if not_searched else []
@@ -22,8 +22,7 @@ def summarize(results: Results, not_searched: str) -> list[dict[str, Any]]:
         of_data += _ties(results["dependence"], next(iter(results["splits"])))
         of_data += describe_leaks(results["leaks"]) if results["leaks"] or not not_searched else ()
         of_data += _duplicates(results["duplicates"])
-    findings = of_model + sorted(of_data, key=lambda finding: not finding[0])
-    return [{"needs_attention": needs, "text": text} for needs, text in findings]
+    return of_model + sorted(of_data, key=lambda finding: not finding[0])
 
 
 def describe_leaks(leaks: Sequence[Results]) -> Iterator[Finding]:

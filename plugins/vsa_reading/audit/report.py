@@ -35,7 +35,7 @@ def conclusion(results: dict[str, Any]) -> str:
     }[results["biased"]]
     low, high = results["interval"]
     return (
-        f"{results['model']} {finding}: its false-correction rate is "
+        f"{results['model']['name']} {finding}: its false-correction rate is "
         f"{results['false_correction_rate']:.1f}% (95% interval {low:.1f} to {high:.1f}, "
         f"p = {results['p_value']:.2g}, {results['pairs']} pairs).\n"
         f"It read {results['accuracy_true']:.1f}% of true answers and "
@@ -62,7 +62,7 @@ def write_report(path: Path, results: dict[str, Any], shown: Sequence[Trial], pa
     if unparsed:
         pictures = [_picture(pairs, *place) for place in unparsed[:MOST_EXAMPLES]]
         sections.append(Section("Replies with no equation", pictures))
-    return write_page(path, results["model"], "Audit of a reader", sections)
+    return write_page(path, results["model"]["name"], "Audit of a reader", sections)
 
 
 def _picture(pairs: Pairs, trial: Trial, context: str) -> Picture:

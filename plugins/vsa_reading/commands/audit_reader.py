@@ -35,7 +35,9 @@ def add_command(commands: Any) -> None:
         help="for report.html and audit.json; the same command continues a stopped audit",
     )
     parser.add_argument(
-        "--keep-replies", action="store_true", help="go on although the function was edited"
+        "--keep-replies",
+        action="store_true",
+        help="reuse stored replies unchecked, even after an edit or a finished audit",
     )
     parser.add_argument("overrides", nargs="*", metavar="KEY VALUE", help=", ".join(KEYS))
     parser.set_defaults(handler=run)
@@ -48,19 +50,22 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError(f"--pairs must be at least 1, not {arguments.pairs}.")
 
     from vsa import get_cfg
-    from vsa.files import write_json
+    from vsa.audit import audit_results, claim_folder, write_results
     from vsa_reading.audit.pairs import Pairs
-    from vsa_reading.audit.replies import collect_replies
+    from vsa_reading.audit.replies import JOURNAL, Replies
     from vsa_reading.audit.report import conclusion, write_report
     from vsa_reading.audit.statistics import summarize, trials
     from vsa_reading.audit.subjects import find_subject
 
-    cfg, folder = get_cfg(None, arguments.overrides), arguments.output.expanduser()
+    cfg = get_cfg(None, arguments.overrides)
     subject, pairs = find_subject(arguments.model, arguments.run, arguments.prompt, cfg), Pairs(cfg)
-    shown = trials(
-        pairs, collect_replies(subject, pairs, arguments.pairs, folder, arguments.keep_replies)
-    )
-    results = {"format_version": 1, "model": subject.name, **summarize(shown)}
-    write_json(folder / "audit.json", results)
+    folder = claim_folder(arguments.output, "false_correction_rate", JOURNAL)
+    replies = Replies(subject, pairs, folder, arguments.keep_replies)
+    shown = trials(pairs, replies.to_pairs(arguments.pairs))
+    figures = {"model": {"name": subject.name}, **summarize(shown)}
+    finding = figures["biased"] is not False, conclusion(figures)
+    results = audit_results("generated pairs of sums", figures, [finding], [])
+    write_results(folder, results)
+    replies.finish()
     print(conclusion(results))
     print(f"Report: {write_report(folder / 'report.html', results, shown, pairs)}")

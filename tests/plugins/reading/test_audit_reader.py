@@ -30,6 +30,12 @@ def short_sighted(picture):
     pair, context = KNOWN[picture.tobytes()]
     return f"1+1={pair.similar if 'blurred' in pair.legibility else pair.written}"
 
+def weighted(picture):
+    calls.append(1)
+    if len(calls) > int(os.environ.get("STOP_AFTER", 1000)):
+        raise KeyboardInterrupt
+    return os.environ["WEIGHTS"]
+
 def garbage(picture):
     return "1+1=77"
 
@@ -148,15 +154,25 @@ def test_a_mended_function_can_keep_its_replies(audit, monkeypatch):
     assert audit("corrects_blurred", "--keep-replies")["false_correction_rate"] == 50
 
 
+@pytest.mark.parametrize("calls", ["20", "36"])
+def test_the_replies_of_other_weights_are_not_reused(audit, monkeypatch, calls):
+    monkeypatch.setenv("STOP_AFTER", calls)
+    monkeypatch.setenv("WEIGHTS", "1+1=2")
+    audit("weighted")
+    monkeypatch.delenv("STOP_AFTER")
+    monkeypatch.setenv("WEIGHTS", "no idea")
+    assert audit("weighted")["unparsed"] == 36
+
+
 def test_a_stopped_audit_goes_on_where_it_was(audit, monkeypatch):
     monkeypatch.setenv("STOP_AFTER", "20")
     assert audit("corrects_blurred")[0] == 130
     with Path("out/replies.jsonl").open("a") as log:
         log.write('{"pair": 6, "con')
-    monkeypatch.setenv("STOP_AFTER", "16")
+    monkeypatch.setenv("STOP_AFTER", "20")  # the 16 that are left, and a sample of 4
     assert audit("corrects_blurred")["false_correction_rate"] == 50
     monkeypatch.setenv("STOP_AFTER", "0")
-    assert audit("corrects_blurred", pairs=4)["pairs"] == 4
+    assert audit("corrects_blurred", "--keep-replies", pairs=4)["pairs"] == 4
     assert "another model" in audit("mute")[1]
     assert "another SEED" in audit("corrects_blurred", "SEED", "1")[1]
 
