@@ -1,11 +1,13 @@
 """Images as people save them."""
 
+import struct
+
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin, TiffImagePlugin
 
 from vsa import UserError
-from vsa.data import check_images, read_image
+from vsa.data import check_images, read_image, read_pages
 
 # Four flat blocks, which JPEG keeps well, in a picture that differs from each of its turns.
 BLOCKS = np.uint8([[[200, 30, 30], [30, 160, 30]], [[30, 30, 200], [240, 240, 240]]])
@@ -71,3 +73,56 @@ def test_an_opened_image_is_refused_as_a_file_is(tmp_path):
         read_image(cut)
     with pytest.raises(UserError, match="pixels; the limit"):
         read_image(Image.new("1", (9000, 9000)))
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.gif", "a.png", "a.webp"])
+def test_several_pages_are_all_read_or_else_refused(tmp_path, name):
+    first, *others = (Image.new("L", (8, 6), shade) for shade in (0, 100, 200))
+    first.save(path := tmp_path / name, save_all=True, append_images=others, lossless=True)
+    assert [page[0, 0, 0] for page in read_pages(path)] == [0, 100, 200]
+    assert check_images([path], pages=True) == [(8, 6)]
+    for read in (read_image, lambda path: check_images([path])):
+        with pytest.raises(UserError, match="has 3 pages"):
+            read(path)
+
+
+def test_a_photograph_s_preview_is_no_page(tmp_path):
+    image, preview = Image.new("RGB", (16, 8), "white"), Image.new("RGB", (4, 2))
+    image.save(tmp_path / "a.jpg", "MPO", save_all=True, append_images=[preview])
+    with TiffImagePlugin.AppendingTiffWriter(str(tmp_path / "a.tif"), True) as stream:
+        for kind, frame in enumerate([image, preview]):
+            frame.save(stream, "TIFF", tiffinfo={ExifTags.Base.NewSubfileType: kind})
+            stream.newFrame()
+    for name in ("a.jpg", "a.tif"):
+        assert_reads_as(tmp_path / name, np.asarray(image))
+        assert len([*read_pages(tmp_path / name)]) == 1
+
+
+def display_p3():
+    """sRGB's profile with the primaries of Display P3, which has the same curve."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    primaries = {
+        b"rXYZ": (0.51512, 0.24120, -0.00105),
+        b"gXYZ": (0.29198, 0.69225, 0.04189),
+        b"bXYZ": (0.15710, 0.06657, 0.78407),
+    }
+    for tag, xyz in primaries.items():
+        (start,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        struct.pack_into(">3i", profile, start + 8, *(round(65536 * value) for value in xyz))
+    return bytes(profile).replace("sRGB".encode("utf-16-be"), "P3  ".encode("utf-16-be"))
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_a_phone_s_colours_are_read_as_srgb(tmp_path, mode):
+    red_in_p3 = Image.new("RGB", (4, 4), (234, 51, 35)).quantize().convert(mode)
+    red_in_p3.save(tmp_path / "a.png", icc_profile=display_p3())
+    red_in_p3.save(tmp_path / "b.png", icc_profile=b"damaged")
+    assert_reads_as(tmp_path / "a.png", np.full((4, 4, 3), [255, 0, 0]))
+    assert_reads_as(tmp_path / "b.png", np.full((4, 4, 3), [234, 51, 35]))
+
+
+def test_a_heic_file_is_known_by_its_content(tmp_path):
+    import pillow_heif
+
+    pillow_heif.from_pillow(Image.new("RGB", (64, 32), "red")).save(tmp_path / "a.jpg")
+    assert read_image(tmp_path / "a.jpg").mean((0, 1)) == pytest.approx([255, 0, 0], abs=6)

@@ -9,7 +9,16 @@ from vsa.data.datasets import (
     QuestionDataset,
     build_dataset,
 )
-from vsa.data.images import IMAGE_SUFFIXES, check_images, is_turned, read_image
+from vsa.data.images import (
+    IMAGE_SUFFIXES,
+    Photo,
+    bits_in_use,
+    check_images,
+    is_turned,
+    read_image,
+    read_pages,
+    read_reduced,
+)
 from vsa.data.label_table import LabelTable, read_labels
 from vsa.data.questions import Question, QuestionTable
 from vsa.data.store import ItemCache
@@ -22,10 +31,12 @@ __all__ = [
     "ItemCache",
     "LabelTable",
     "Labels",
+    "Photo",
     "Question",
     "QuestionDataset",
     "QuestionTable",
     "Ragged",
+    "bits_in_use",
     "build_dataset",
     "cache_root",
     "cached_folder",
@@ -36,4 +47,6 @@ __all__ = [
     "is_turned",
     "read_image",
     "read_labels",
+    "read_pages",
+    "read_reduced",
 ]

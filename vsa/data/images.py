@@ -1,22 +1,21 @@
 """Reading image files."""
 
-import logging
 import os
 import struct
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cache
+from functools import cache, lru_cache
+from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, TiffImagePlugin
 
 from vsa.errors import UserError
 from vsa.limits import MAX_IMAGE_PIXELS, check_limit
 from vsa.progress import track
-
-logger = logging.getLogger(__name__)
 
 IMAGE_SUFFIXES = (
     *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png"),
@@ -24,34 +23,78 @@ IMAGE_SUFFIXES = (
 )
 MALFORMED = (SyntaxError, ValueError, TypeError, struct.error)  # Pillow, on a faulty EXIF block
 PNG_SIGNATURE = 8  # bytes
+PREVIEW_OR_MASK = 0b101  # among a TIFF frame's NewSubfileType
 KEPT_WHEN_TURNED = ("transparency", "icc_profile")
 
 
-def read_image(path: str | Path | Image.Image) -> np.ndarray:
-    """(H, W, 3) uint8 RGB, upright, with transparent parts shown on white."""
-    with _open(path) as opened:
-        image = _upright(opened)
-        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-            image = Image.fromarray(_eight_bits(np.asarray(image)))
-        if image.has_transparency_data:
-            white = Image.new("RGBA", image.size, "white")
-            image = Image.alpha_composite(white, image.convert("RGBA"))
-        return np.array(image.convert("RGB"))
+class Photo(NamedTuple):
+    pixels: np.ndarray  # (H, W, 3) uint8, perhaps reduced
+    size: tuple[int, int]  # the upright image's own width and height
+    kind: str  # the file's format and colour mode, or "" if it is no file
 
 
-def check_images(paths: Sequence[Path], among: int = 0) -> list[tuple[int, int]]:
+def read_image(path: str | Path | Image.Image, bits: int = 0) -> np.ndarray:
+    """(H, W, 3) uint8 sRGB, upright, with transparent parts shown on white.
+
+    A file of several pages is refused. `bits` is what `bits_in_use` gives for the image's whole
+    set; without it, the image is a set of its own.
+    """
+    with _open(path) as image:
+        return _pixels(image, bits)
+
+
+def read_reduced(path: Path, side: int | None, bits: int = 0) -> Photo:
+    """As `read_image`, but a JPEG is decoded at a fraction of its size, down to about `side`."""
+    with _open(path) as image:
+        kind, size = f"{image.format} ({image.mode})", image.size
+        if side:
+            image.draft(None, (side, side))
+        width, pixels = image.width, _pixels(image, bits)
+    return Photo(pixels, size if pixels.shape[1] == width else size[::-1], kind)
+
+
+def read_pages(path: str | Path) -> Iterator[np.ndarray]:
+    """Each page of a TIFF or frame of an animation, or else the one image, as `read_image` does."""
+    with _open(path, pages=True) as image:
+        for page in _pages(image):
+            image.seek(page)
+            _check_page(image, path)
+            yield _pixels(image, 0)
+
+
+def bits_in_use(paths: Iterable[Path]) -> int:
+    """The bits that the 16-bit images among `paths` fill: 8, 12 or 16, or 0 if there is none.
+
+    Cameras and microscopes keep 12 bits in 16, which would come out all but black.
+    """
+    bits = 0
+    for path in paths:
+        with suppress(UserError), _open(path) as image:  # `check_images` says what is wrong
+            if image.mode.startswith("I") and (bits := max(bits, _bits(np.asarray(image)))) == 16:
+                break
+    return bits
+
+
+def check_images(
+    paths: Sequence[Path], among: int = 0, pages: bool = False
+) -> list[tuple[int, int]]:
     """Refuses missing or cut-short files before long work, naming the first and their number.
 
     Returns the (width, height) at which `read_image` will give each. `among` counts the
-    dataset's images, if the others are known to be whole.
+    dataset's images, if the others are known to be whole. With `pages`, a file may have several,
+    and the size is that of the first.
     """
     sizes, problems = [], []
     for path in track(paths, "Checking images"):
         try:
-            with _open(path) as image:
+            with _open(path, pages) as image:
                 # Reading every byte of a large dataset takes minutes; a PNG's end shows it whole.
                 is_plain = image.format == "PNG" and not _has_exif(image) and _ends_plainly(path)
                 sizes.append(image.size if is_plain else _upright(image).size)
+                for page in _pages(image)[1:]:
+                    image.seek(page)
+                    _check_page(image, path)
+                    image.load()
         except UserError as error:
             problems.append(error)
     if problems:
@@ -65,6 +108,35 @@ def is_turned(path: Path) -> bool:
     """Whether `read_image` turns or mirrors the stored pixels, as the file's EXIF tag says."""
     with _open(path) as image:
         return _orientation(image) in range(2, 9)
+
+
+def _pixels(opened: Image.Image, bits: int) -> np.ndarray:
+    image = _upright(opened)
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+        deep = np.asarray(image)
+        return np.dstack([(deep >> ((bits or _bits(deep)) - 8)).clip(0, 255).astype(np.uint8)] * 3)
+    colors = _in_srgb(image)
+    if image.has_transparency_data:
+        alpha = image.convert("RGBA").getchannel("A")
+        colors = Image.composite(colors, Image.new("RGB", image.size, "white"), alpha)
+    return np.array(colors)
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
+    """By the embedded profile, such as a phone's Display P3."""
+    mode = {"CMYK": "CMYK", "L": "L", "LA": "L"}.get(image.mode, "RGB")
+    plain = image.convert("RGBA" if image.has_transparency_data else mode).convert(mode)
+    transform = _to_srgb(image.info.get("icc_profile") or b"", mode)
+    return transform.apply(plain) if transform else plain.convert("RGB")
+
+
+@lru_cache(maxsize=16)
+def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    with suppress(OSError, ImageCms.PyCMSError):  # none, or one that viewers ignore too
+        source = ImageCms.ImageCmsProfile(BytesIO(profile))
+        if "srgb" not in ImageCms.getProfileDescription(source).lower():
+            return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+    return None
 
 
 def _upright(image: Image.Image) -> Image.Image:
@@ -84,17 +156,21 @@ def _orientation(image: Image.Image) -> int:
     return 1
 
 
-def _eight_bits(pixels: np.ndarray) -> np.ndarray:
-    """Cameras and microscopes keep 12 bits in 16, which would come out all but black."""
-    has_twelve_bits = 0 < pixels.max() < 2**12
-    if has_twelve_bits:
-        _warn_of_twelve_bits()
-    return (pixels >> (4 if has_twelve_bits else 8)).astype(np.uint8)
+def _bits(pixels: np.ndarray) -> int:
+    return next((bits for bits in (8, 12) if pixels.max() < 2**bits), 16)
 
 
-@cache
-def _warn_of_twelve_bits() -> None:
-    logger.warning("16-bit images with no value above 4,095 are read as 12-bit images.")
+def _pages(image: Image.Image) -> list[int]:
+    """The frames that are pictures of their own, and no preview or depth map of the first."""
+    frames = [*range(1 if image.format in ("MPO", "PSD") else getattr(image, "n_frames", 1))]
+    if len(frames) > 1 and isinstance(image, TiffImagePlugin.TiffImageFile):
+        shown = image.tell()
+        kinds = (
+            f.tag_v2.get(ExifTags.Base.NewSubfileType, 0) for f in ImageSequence.Iterator(image)
+        )  # type: ignore[attr-defined]
+        frames = [frame for frame, kind in enumerate(kinds) if not kind & PREVIEW_OR_MASK] or [0]
+        image.seek(shown)
+    return frames
 
 
 def _has_exif(png: Image.Image) -> bool:
@@ -123,21 +199,26 @@ def _add_heif() -> None:
 
 
 @contextmanager
-def _open(source: str | Path | Image.Image) -> Iterator[Image.Image]:
+def _open(source: str | Path | Image.Image, pages: bool = False) -> Iterator[Image.Image]:
     name = "in memory" if isinstance(source, Image.Image) else source
-    if str(source).lower().endswith((".heic", ".heif")):
-        _add_heif()
+    _add_heif()  # whatever the name, since phones' HEIC files often end in .jpg
     try:
         with (
             nullcontext(source) if isinstance(source, Image.Image) else Image.open(source) as image
         ):
-            check_limit(f"The image {name}", image.width * image.height, "pixels", MAX_IMAGE_PIXELS)
-            # Pillow opens the 16 bits of these two formats as 32.
-            if image.mode == "F" or (image.mode == "I" and image.format not in ("PNG", "PPM")):
-                raise ValueError("its 32-bit pixels have no fixed range; save it with 8 or 16 bits")
+            _check_page(image, name)
+            if not pages and (count := len(_pages(image))) > 1:
+                raise ValueError(f"it has {count} pages or frames; save each as a file of its own")
             yield image
     except Image.DecompressionBombError as error:
         raise UserError(f"{name} is over the limit of {MAX_IMAGE_PIXELS:,} pixels.") from error
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, EOFError, *MALFORMED) as error:
         reason = getattr(error, "strerror", None) or error
         raise UserError(f"Cannot read the image {name}: {reason}.") from error
+
+
+def _check_page(image: Image.Image, name: str | Path) -> None:
+    check_limit(f"The image {name}", image.width * image.height, "pixels", MAX_IMAGE_PIXELS)
+    # Pillow opens the 16 bits of these two formats as 32.
+    if image.mode == "F" or (image.mode == "I" and image.format not in ("PNG", "PPM")):
+        raise ValueError("its 32-bit pixels have no fixed range; save it with 8 or 16 bits")

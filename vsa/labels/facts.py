@@ -49,9 +49,8 @@ def check_size(source: Path, name: str, given: Sequence[float], facts: ImageFact
 
 def inspect_images(paths: Sequence[Path]) -> list[ImageFacts]:
     """Refuses missing and damaged files. A file is read once, whichever datasets name it."""
-    distinct, cache = [*dict.fromkeys(paths)], ItemCache("image-facts", 2)
-    # `check_images` says what is wrong with a file that is not there.
-    stamps = {path: digest(is_file(path) and _stamp(path)) for path in distinct}
+    distinct, cache = [*dict.fromkeys(paths)], ItemCache("image-facts", 3)
+    stamps = {path: stamp(path) for path in distinct}
     facts = dict(zip(distinct, cache.get(stamps.values()), strict=True))
     if new := [path for path in distinct if facts[path] is None]:
         sizes = check_images(new, among=len(distinct))
@@ -63,9 +62,12 @@ def inspect_images(paths: Sequence[Path]) -> list[ImageFacts]:
     return [ImageFacts((int(w), int(h)), key, turned == "1") for w, h, key, turned in words]
 
 
-def _stamp(path: Path) -> tuple[str, int, int]:
+def stamp(path: Path) -> str:
+    """A size and a date can be copied to another file, but not its number and time of change."""
+    if not is_file(path):  # `check_images` says what is wrong
+        return ""
     status = path.stat()  # not `file_stamp`, whose resolving of links is slow for many files
-    return str(path), status.st_size, status.st_mtime_ns
+    return digest([path, status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns])
 
 
 def is_file(path: Path) -> bool:
