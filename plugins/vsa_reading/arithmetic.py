@@ -11,6 +11,8 @@ from functools import cache
 from lark import Lark, Transformer_NonRecursive, v_args
 from lark.exceptions import UnexpectedInput, VisitError
 
+SHORT_PLACES = 6  # a decimal that ends within these can be written out
+ROUNDING_ERROR = Fraction(1, 10)  # of the quotient; 1/3=0.3 is within it, and 1/7=0.1 is not
 GRAMMAR = r"""
 sides: sum ("=" sum)+
 ?sum: product | sum "+" product -> add | sum "-" product -> subtract
@@ -41,10 +43,11 @@ def _parser() -> Lark:
     return Lark(GRAMMAR, start="sides", parser="lalr")
 
 
-def holds(equation: str) -> bool | None:
+def holds(equation: str, any_rounding: bool = False) -> bool | None:
     """Whether all sides are equal, or None if `equation` is not one.
 
-    Beside a division, a decimal may be rounded. Dividing by zero raises `ZeroDivisionError`.
+    A decimal may round a quotient that has no short exact decimal, if it stays near; with
+    `any_rounding`, every quotient. Dividing by zero raises `ZeroDivisionError`.
     """
     try:
         values = _Evaluate().transform(_parser().parse(equation))
@@ -55,8 +58,10 @@ def holds(equation: str) -> bool | None:
     sides = list(zip(equation.split("="), values, strict=True))
     quotient = next((value for side, value in sides if re.search("[÷/]", side)), None)
     if quotient is None:
-        return len({value for _, value in sides}) == 1
-    return all(value == _rounded_like(side, quotient) for side, value in sides)
+        return len(set(values)) == 1
+    leeway = ROUNDING_ERROR * abs(quotient) * bool(10**SHORT_PLACES % quotient.denominator)
+    is_near = any_rounding or all(abs(value - quotient) <= leeway for value in values)
+    return is_near and all(value == _rounded_like(side, quotient) for side, value in sides)
 
 
 def _rounded_like(side: str, value: Fraction) -> Fraction:

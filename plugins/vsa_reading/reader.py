@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import torch
@@ -10,13 +10,19 @@ from torch.nn.functional import max_pool1d
 
 from vsa_reading.decoding import View, decode
 from vsa_reading.network import LineNetwork, as_input
-from vsa_reading.page.columns import column_borders, exercises
-from vsa_reading.page.doubts import doubts_around, doubts_at_edges, doubts_within
+from vsa_reading.page.columns import column_borders, exercises, in_reading_order, leftovers
+from vsa_reading.page.doubts import (
+    doubts_around,
+    doubts_at_edges,
+    doubts_of_unread,
+    doubts_within,
+    unread_blots,
+)
 from vsa_reading.page.ink import Sheet, find_sheet
 from vsa_reading.page.numbering import label_lengths
-from vsa_reading.page.rows import Row, cut_strip, find_rows
-from vsa_reading.symbols import BLANK, FRAME_WIDTH
-from vsa_reading.verdicts import Line
+from vsa_reading.page.rows import Row, cut_strip, find_layout
+from vsa_reading.symbols import BLANK, FRAME_WIDTH, OTHER
+from vsa_reading.verdicts import Line, Symbol
 
 # Each line is read several times: the share of the strip that it fills, and whether level rules
 # show, since taking them out can take a minus with them.
@@ -30,7 +36,7 @@ def read_lines(network: LineNetwork, image: np.ndarray) -> list[Line]:
     """The lines of an (H, W, 3) picture, row by row, with boxes in its pixels."""
     if (sheet := find_sheet(image)) is None:
         return []
-    rows, ruled, unruled = find_rows(sheet)
+    rows, blots, ruled, unruled = find_layout(sheet)
 
     def read(row: Row) -> Line:
         return decode(
@@ -43,10 +49,22 @@ def read_lines(network: LineNetwork, image: np.ndarray) -> list[Line]:
         borders = column_borders(line, row.height)
         parts = [row.part(*ends) for ends in pairwise([row.left, *borders, row.right])]
         found += [(read(part), part) for part in parts] if borders else [(line, row)]
-    page = _without_labels([(line, row) for line, row in found if line.symbols], sheet)
+    found = [(line if line.symbols else _unknown(row), row) for line, row in found]
+    page = _without_labels(found, sheet)
     sums = exercises(page)
-    lines = [line.doubting(*doubts_around(line, page, sums)) for line in sums]
-    return [_in_picture(line, sheet, image.shape) for line in lines]
+    is_sum = [any(line is each for each in sums) for line in page]
+    unread = unread_blots(blots, [s for line, _ in compress(found, is_sum) for s in line.symbols])
+    are_cut, lines = _are_cut(unread, sheet, image.shape), list(leftovers(page, sums))
+    for line, (_, row) in compress(zip(page, found, strict=True), is_sum):
+        beside = doubts_of_unread(line, unread, are_cut, row.height)
+        lines.append(line.doubting(*beside, *doubts_around(line, page, sums)))
+    return [_in_picture(line, sheet, image.shape) for line in in_reading_order(lines)]
+
+
+def _unknown(row: Row) -> Line:
+    """Writing in which the network found no symbol is still on the page."""
+    box = np.r_[row.blots[:, :2].min(axis=0), row.blots[:, 2:].max(axis=0)]
+    return Line([Symbol(OTHER, box, 0.0)])
 
 
 def _without_labels(found: list[tuple[Line, Row]], sheet: Sheet) -> list[Line]:
@@ -84,8 +102,13 @@ def _whole_rows(rows: list[Row], sheet: Sheet, shape: tuple[int, ...]) -> list[R
     tallest = max(rows, key=lambda row: row.height * min(len(row.blots), 3), default=None)
 
     def is_cut(row: Row) -> bool:
-        boxes = np.array([sheet.box_in_picture(blot) for blot in row.blots])
-        touching = max(np.mean(boxes[:, 1] < 1.5), np.mean(boxes[:, 3] > shape[0] - 1.5))
+        touching = _are_cut(row.blots, sheet, shape).mean()
         return bool(tallest and touching > 0.5 and row.height < CUT_BELOW * tallest.height)
 
     return [row for row in rows if not is_cut(row)]
+
+
+def _are_cut(blots: np.ndarray, sheet: Sheet, shape: tuple[int, ...]) -> np.ndarray:
+    """(n,) which of `blots` (n, 4) touch the picture's top or bottom."""
+    boxes = np.reshape([*map(sheet.box_in_picture, blots)], (-1, 4))
+    return (boxes[:, 1] < 1.5) | (boxes[:, 3] > shape[0] - 1.5)

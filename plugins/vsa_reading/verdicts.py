@@ -4,23 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vsa_reading.arithmetic import holds
+from vsa_reading.notation import verdict
 from vsa_reading.symbols import OTHER
-
-# Ways of writing that look like ours but mean something else: a pattern, and our spelling.
-_OTHER_HABITS = {
-    "a point or comma parts thousands": (r"(?<=\d)\.(?=\d{3}(?!\d))", ""),
-    "a point means times": (r"(?<!\b0)\.(?=.*=)", "×"),
-    "it starts with the exercise's number": (r"^(\d{1,2}\.|\(\d{1,2}\))", ""),
-    "it starts with a dash, and not a minus": (r"^-", ""),
-    "a whole number stands before a fraction": (r"(\d+)(\d/\d+)", r"(\1+\2)"),
-    "a slash makes a fraction": (r"[\d.]+/[\d.]+", r"(\g<0>)"),
-}
 
 
 class Symbol(NamedTuple):
@@ -73,7 +62,7 @@ def substituted(texts: Sequence[str]) -> list[str]:
 
 
 def _judge_line(line: Line, equation: str) -> dict[str, Any]:
-    true, reason = _verdict(equation)
+    true, reason = verdict(equation)
     doubts = [doubt for doubt in line.doubts if true is False or not doubt.only_if_false]
     if OTHER in line.text:
         doubts.insert(0, Doubt(line.text.index(OTHER), "is not one that the reader knows"))
@@ -93,20 +82,3 @@ def _judge_line(line: Line, equation: str) -> dict[str, Any]:
             for symbol, box in zip(line.symbols, boxes.tolist(), strict=True)
         ],
     }
-
-
-def _verdict(equation: str) -> tuple[bool | None, str]:
-    try:
-        true = holds(equation)
-    except ZeroDivisionError:
-        return False, "it divides by zero"
-    if true is None:
-        is_open = equation.endswith("=")
-        return None, "it has no answer" if is_open else "it is not an equation that can be checked"
-    if not true and re.search(r"(^|[-+×÷/])\+", equation):
-        return None, "a number is missing before a plus"
-    for habit, (pattern, spelling) in _OTHER_HABITS.items():
-        with suppress(ZeroDivisionError):
-            if not true and holds(re.sub(pattern, spelling, equation)):
-                return None, f"it holds only if {habit}"
-    return true, ""

@@ -1,6 +1,7 @@
 """Which of the writing on a page makes up its exercises."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -35,19 +36,44 @@ def column_borders(line: Line, height: float) -> list[float]:
 
 
 def exercises(lines: list[Line]) -> list[Line]:
-    """The arithmetic in reading order, without headings and page numbers; or the longest line."""
+    """The lines of arithmetic, less those that lie within a longer one; or the longest line."""
     longest_first, chosen = sorted(lines, key=lambda line: -len(line.text)), list[Line]()
     for line in filter(is_arithmetic, longest_first):
-        centre = (line.box[:2] + line.box[2:]) / 2
-        if not any(((o.box[:2] < centre) & (centre < o.box[2:])).all() for o in chosen):
+        if not lies_within(line, chosen):
             chosen.append(line)
+    return chosen or longest_first[:1]
+
+
+def leftovers(lines: list[Line], sums: list[Line]) -> Iterator[Line]:
+    """The writing beside `sums`, such as algebra or a column sum, but no heading or label."""
+    top = min((line.box[1] for line in sums), default=0)
+    for line in lines:
+        has_words = line.text.count(OTHER) >= max(2, len(line.text) / 4)
+        is_heading = has_words and line.box[1::2].mean() < top and not set("+=") & set(line.text)
+        x, y = line.box[2], line.box[1::2].mean()
+        leads = any(x < other.box[0] and other.box[1] < y < other.box[3] for other in sums)
+        is_label = leads and re.fullmatch(r"\(?[\d?]{1,2}[.÷)]?", line.text)
+        is_stroke = len(line.text) == 1 and any(_overlap(line.box, o.box) for o in sums)
+        if not (is_heading or is_label or is_stroke or lies_within(line, sums)):
+            yield line
+
+
+def _overlap(a: np.ndarray, b: np.ndarray) -> bool:
+    return bool((np.maximum(a[:2], b[:2]) < np.minimum(a[2:], b[2:])).all())
+
+
+def lies_within(line: Line, others: list[Line]) -> bool:
+    centre = (line.box[:2] + line.box[2:]) / 2
+    return any(((o.box[:2] <= centre) & (centre <= o.box[2:])).all() for o in others)
+
+
+def in_reading_order(lines: list[Line]) -> list[Line]:
     rows: list[list[Line]] = []
-    for line in sorted(chosen, key=lambda line: line.box[1::2].mean()):
+    for line in sorted(lines, key=lambda line: line.box[1::2].mean()):
         if not rows or line.box[1::2].mean() > rows[-1][0].box[3]:
             rows.append([])
         rows[-1].append(line)
-    ordered = [line for row in rows for line in sorted(row, key=lambda line: line.box[0])]
-    return ordered or longest_first[:1]
+    return [line for row in rows for line in sorted(row, key=lambda line: line.box[0])]
 
 
 def is_arithmetic(line: Line) -> bool:

@@ -10,7 +10,8 @@ from PIL import Image
 from scipy import ndimage
 
 WORKING_PIXELS = 2_500_000  # larger pictures are shrunk to this many
-BRIGHT_PAPER = 160  # the grey level from which a surface is not written on in a lighter ink
+OTHER_INK_FROM = 0.1  # the share of the strokes that need not be darker than the paper
+PAPER_TAPS = 9  # pixels along each axis, whose median is the paper's colour
 DESK_BELOW = 0.25  # of the paper's brightness
 MIN_CONTRAST = 0.09  # of the paper's brightness
 # In standard deviations of the paper's grain, what the darkest and the faintest ink must exceed:
@@ -35,10 +36,11 @@ class Sheet(NamedTuple):
 
 def find_sheet(image: np.ndarray) -> Sheet | None:
     """The ink of an (H, W, 3) picture, or None if nothing stands out from the paper."""
-    grey = Image.fromarray(image).convert("L")
-    zoom = max(math.sqrt(grey.width * grey.height / WORKING_PIXELS), 1)
-    grey = grey.resize([math.ceil(side / zoom) for side in grey.size], Image.Resampling.BILINEAR)
-    ink = _darkness(np.asarray(grey, np.float32))
+    zoom = max(math.sqrt(image.size / 3 / WORKING_PIXELS), 1)
+    size = [math.ceil(side / zoom) for side in image.shape[1::-1]]
+    pixels = np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BILINEAR), np.int16)
+    window = int(np.clip(min(size) // 3, 15, max(45, max(size) // 30)))  # wider than any stroke
+    ink = _darkness(_dark_on_light(pixels, window // 5), window)
     grain = -np.percentile(ink[::2, ::2], 16)  # one standard deviation, on the side without ink
     marked = ink[ink > max(MIN_CONTRAST, CLEAR_OF_GRAIN * grain)]
     if len(marked) < 10:
@@ -47,14 +49,6 @@ def find_sheet(image: np.ndarray) -> Sheet | None:
     floor = float(max(FAINTEST * darkest, ABOVE_GRAIN * grain))
     ink, to_grey = _turned(ink, _tilt(np.argwhere(ink > max(floor, 0.4 * darkest))))
     return Sheet(ink, floor, zoom * to_grey)
-
-
-def has_dark_ink(grey: np.ndarray, window: int) -> bool:
-    middle = grey[tuple(slice(side // 4, side - side // 4) for side in grey.shape)]
-    if np.median(middle) >= BRIGHT_PAPER:
-        return True  # or the corners of a sheet on a dark desk could pass for light ink
-    # Strokes are thin, so a pixel's surroundings are mostly paper, and ink is the long tail.
-    return bool(((grey - ndimage.uniform_filter(grey, window)) ** 3).sum() < 0)
 
 
 def without_rules(ink: np.ndarray, length: float) -> tuple[np.ndarray, np.ndarray]:
@@ -82,11 +76,27 @@ def _rules(ink: np.ndarray, length: float) -> np.ndarray:
     return widened(rules).repeat(RULE_STRETCH, axis=0)[: len(ink)]
 
 
-def _darkness(grey: np.ndarray) -> np.ndarray:
-    window = int(np.clip(min(grey.shape) // 3, 15, max(45, max(grey.shape) // 30)))
-    if not has_dark_ink(grey, window):
-        grey = 255 - grey
-    paper = ndimage.grey_closing(grey, window)  # the window is wider than any stroke
+def _dark_on_light(pixels: np.ndarray, step: int) -> np.ndarray:
+    """(H, W, 3) writing of any colours, on paper of any colour -> (H, W) grey levels."""
+    offsets = _off_paper(pixels[::step, ::step], 1).reshape(-1, 3)
+    sizes = abs(offsets).max(axis=1)
+    if len(marks := sizes[sizes > max(255 * MIN_CONTRAST, CLEAR_OF_GRAIN * np.median(sizes))]):
+        strokes = sizes > np.percentile(marks, 80) / 2
+        # Yellow on white takes away a third of the light, and no darker ink takes less.
+        if np.mean(offsets[strokes].mean(axis=1) > -sizes[strokes] / 4) > OTHER_INK_FROM:
+            return 255 - abs(_off_paper(pixels, step)).max(axis=2).astype(np.float32)
+    return pixels.mean(axis=2, dtype=np.float32)
+
+
+def _off_paper(pixels: np.ndarray, step: int) -> np.ndarray:
+    """(H, W, 3) less the paper around each pixel. Medians keep the edges of a board or a shadow."""
+    taps = np.arange(step * (PAPER_TAPS - 1) + 1) % step == 0
+    paper = ndimage.median_filter(pixels, footprint=taps[:, None, None])
+    return pixels - ndimage.median_filter(paper, footprint=taps[None, :, None])
+
+
+def _darkness(grey: np.ndarray, window: int) -> np.ndarray:
+    paper = ndimage.grey_closing(grey, window)
     on_paper = paper > DESK_BELOW * np.percentile(paper[::4, ::4], 90)
     ink = 1 - grey / np.maximum(paper, 1)
     return (ink - np.median(ink[on_paper])) * on_paper if on_paper.any() else 0 * ink

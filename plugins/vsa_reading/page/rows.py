@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -12,6 +13,7 @@ from vsa_reading.page.ink import Sheet, without_rules
 from vsa_reading.symbols import STRIP_HEIGHT
 
 SMALLEST_WRITING = 7  # pixels
+FEWEST_BLOTS = 3  # in a row of writing that is much smaller or larger than the rest
 RULE_FROM_PENS = 30  # a first guess at the length of a rule, in widths of the pen
 # In heights of the writing:
 RULE_FROM = 3.5
@@ -60,8 +62,14 @@ class Strip:
         return self.zoom * boxes + np.tile(np.c_[np.full_like(top, self.left), top], 2)
 
 
-def find_rows(sheet: Sheet) -> tuple[list[Row], np.ndarray, np.ndarray]:
-    """The rows, and the sheet's ink without the borders of a table and without any rule."""
+class Layout(NamedTuple):
+    rows: list[Row]
+    blots: np.ndarray  # (n, 4) boxes of all the writing, signs and bars included
+    ruled: np.ndarray  # (H, W) the sheet's ink without the borders of a table
+    unruled: np.ndarray  # (H, W) and without any rule
+
+
+def find_layout(sheet: Sheet) -> Layout:
     marked = sheet.ink > max(sheet.floor, 0.4 * sheet.ink.max())
     pen = 2 * marked.sum() / max((marked ^ ndimage.binary_erosion(marked)).sum(), 1)
     _, height = _blots(without_rules(sheet.ink, RULE_FROM_PENS * pen + 1)[1], sheet.floor, pen)
@@ -72,13 +80,26 @@ def find_rows(sheet: Sheet) -> tuple[list[Row], np.ndarray, np.ndarray]:
     if crossings * SQUARE * height > upright.shape[1]:
         ruled = sheet.ink  # the network knows squares, but not the stubs of half of them
     heights = boxes[:, 3] - boxes[:, 1]
-    fitting = (heights >= max(SHORTEST * height, SMALLEST_WRITING)) & (heights <= TALLEST * height)
+    legible = heights >= SMALLEST_WRITING
+    small, large = heights < SHORTEST * height, heights > TALLEST * height
+    rows = _rows(boxes[legible & ~small & ~large], height, sheet)
+    x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
+    for row in rows:  # its signs are small too
+        xs, ys, band = row.band()
+        small &= (x < row.left) | (x > row.right) | (abs(y - np.interp(x, xs, ys)) > band / 2)
+    for others in (boxes[legible & small], boxes[large]):
+        if len(others):
+            found = _rows(others, np.median(others[:, 3] - others[:, 1]), sheet)
+            rows += [row for row in found if len(row.blots) >= FEWEST_BLOTS]
+    return Layout(rows, boxes, ruled, writing)
+
+
+def _rows(boxes: np.ndarray, height: float, sheet: Sheet) -> list[Row]:
     before, after, width = BEFORE * height, AFTER * height, sheet.ink.shape[1]
-    rows = [
+    return [
         Row(blots, max(blots[0, 0] - before, 0), min(blots[:, 2].max() + after, width))
-        for blots in _chain(boxes[fitting], height)
+        for blots in _chain(boxes, height)
     ]
-    return rows, ruled, writing
 
 
 def cut_strip(ink: np.ndarray, row: Row, fill: float) -> Strip:

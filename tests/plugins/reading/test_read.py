@@ -180,6 +180,81 @@ def test_what_is_not_a_line_of_arithmetic_gets_no_verdict(read, text):
     assert {true for _, true in verdicts(read(typeset(text)))} == {None}
 
 
+@pytest.mark.parametrize(
+    ("inks", "paper"),
+    [
+        (["#eee"], "#1e1e1e"),
+        (["#777"], "black"),
+        (["yellow"], "white"),
+        (["white"], "#f4b6c2"),
+        (["#ff3030"], "#00a000"),  # as bright as each other
+        (["black"], "#448"),
+        (["black", "yellow"], "white"),
+        (["white", "#f58"], "#234"),
+        (["black", "white"], "gray"),
+    ],
+)
+def test_ink_and_paper_of_any_colour_read_as_black_on_white(read, inks, paper):
+    mask = typeset("12+35=47\n18+21=38", "white", "black").convert("L")
+    ink = Image.new("RGB", mask.size, inks[0])
+    ink.paste(inks[-1], (0, 135, *mask.size))
+    page = Image.composite(ink, Image.new("RGB", mask.size, paper), mask)
+    for picture in (page, ImageOps.expand(page, 200, "#ddd")):  # and as a board on a wall
+        assert verdicts(read(picture)) == [("12+35=47", True), ("18+21=38", False)]
+
+
+def with_more(text, place, size=40, first="12+35=47"):
+    """`first`, and `text` in another size at a place of its own."""
+    page = ImageOps.expand(typeset(first), (0, 0, 400, 300), "white")
+    font = ImageFont.truetype(findfont("DejaVu Sans"), size)
+    ImageDraw.Draw(page).multiline_text(place, text, "black", font)
+    return page
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        lambda: with_more("  47\n+38\n——\n  75", (70, 190)),
+        lambda: with_more("  47\n+38\n——\n  75", (520, 5)),
+        lambda: with_more("a+b=c", (70, 5)),
+        lambda: with_more("3 km + 4 km = 8 km", (70, 190)),
+        lambda: with_more("seven and one make nine", (70, 190)),
+        lambda: with_more("18+21=38", (70, 190), size=14),
+        lambda: with_more("2+2=5", (70, 190), size=150, first="12+35=47+0+0"),
+    ],
+    ids=["column", "column beside", "letters", "units", "words", "small", "large"],
+)
+def test_a_page_is_not_true_while_something_on_it_was_left_out(read, picture):
+    reading = read(picture())
+    assert reading["true"] is not True
+    assert any(text.startswith("12+35=47") and true for text, true in verdicts(reading))
+    assert len(reading["lines"]) > 1
+
+
+def test_a_heading_does_not_cost_a_page_its_verdict(read):
+    assert read(typeset("Homework, week 12\n12+35=47"))["true"] is True
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        lambda: typeset("3²-1=8"),
+        lambda: typeset("3²-1=2"),
+        lambda: typeset("(1+2)²=3"),
+        lambda: typeset("1 1/2=5.5"),
+        lambda: typeset("2·5=2.5"),
+        lambda: typeset("5g+3g=8g"),
+        lambda: typeset("5 l + 3 l = 8 l"),
+        lambda: typeset("3x-2=7"),
+        lambda: typeset("3!=6"),
+        lambda: with_more("2", (94, 52), size=26, first="3  -1=2"),
+        lambda: with_more("—      —\n2       3", (66, 96), first="1  +  1 = 2"),
+    ],
+)
+def test_a_symbol_or_layout_that_the_reader_lacks_gets_no_verdict(read, picture):
+    assert {true for _, true in verdicts(read(picture()))} == {None}
+
+
 def test_a_blot_over_the_answer_is_named(read):
     page = typeset("25+13=38")
     ImageDraw.Draw(page).ellipse((278, 82, 312, 116), "black")

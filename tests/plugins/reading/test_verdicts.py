@@ -16,9 +16,9 @@ def judged(*texts, doubts=()):
 @pytest.mark.parametrize(
     ("truth", "equations"),
     [
-        (True, "2+3×4=14 (2+3)×4=20 8-3-2=3 8÷4/2=1 63-56=07 5--2=7 -3×-2=6 2(3+4)=14 (2)(3)=6"),
+        (True, "2+3×4=14 (2+3)×4=20 8-3-2=3 8÷4÷2=1 63-56=07 5--2=7 -3×-2=6 2(3+4)=14 (2)(3)=6"),
         (True, "0.1+0.2=0.3 .5×4=2 1+1=2=4÷2 10÷4=2.5=2.50 99999999999999999+2=100000000000000001"),
-        (True, "10÷3=3.33 2/3=0.667 0.67=2÷3 1÷8=0.13 -2÷3=-0.67 1÷3+1=1.3 1÷3=0.333=0.33"),
+        (True, "10÷3=3.33 2/3=0.667 0.67=2÷3 10÷3=3.333 -2÷3=-0.67 1÷3+1=1.3 1÷3=0.333=0.33"),
         (False, "2+3×4=20 0.5+0.5=0 1+1=2=3 3+4=7+1=8 99999999999999999+2=100000000000000000"),
         (False, "2÷3=0.66 10÷3=3.30 7÷2=4 10÷3=3 1.26+1=2.3 0.33=0.333 1÷3=0.3+0.03"),
         (None, "3+4 3+4= =7 3+=7 (3+4=7 3)=3 1.2.3=1 3+4=7. 3××4=12 2==2 (2)3=6 a=2 1÷0"),
@@ -74,6 +74,37 @@ def test_another_habit_of_writing_is_not_called_wrong(equation, word):
     (line,) = judged(equation)["lines"]
     assert line["true"] is None
     assert word in line["reason"]
+
+
+@pytest.mark.parametrize(
+    ("equations", "word"),
+    [
+        ("1/2÷1/4=1/8 3/4÷1/2=3/8 6÷1/2=3 1/2×4÷1/2=1", "fraction"),
+        ("1.000×5=5 12.000÷4=3 1.000+1=2.000 12÷4=3.000", "thousands"),
+        ("1/4=0.3 1/8=0.13 1/100=0.0 1/20=0.1 1/300=0.0 1÷7=0.1 6÷3+0.26=2.3", "rounded"),
+        ("6÷2(1+2)=9 6÷2(1+2)=1", "two readings"),
+        ("1÷6=0.1(6)", "recurring"),
+        ("2×+3=6 2×+3=7 3×-2=7 9=-35 2=2", "letter"),
+        ("59+39=89 71-21=51", "unit"),
+        ("1÷30+1÷15=2÷45 2÷30+1÷00=3÷30", "minutes"),
+    ],
+)
+def test_a_line_with_two_readings_gets_a_verdict_only_where_they_agree(equations, word):
+    for equation in equations.split():
+        (line,) = judged(equation)["lines"]
+        assert line["true"] is None and word in line["reason"], equation
+
+
+def test_no_wrong_division_of_fractions_or_sum_of_thousands_is_called_true():
+    rng = random.Random(0)
+    for _ in range(300):
+        a, b, c, d = (rng.randint(1, 9) for _ in range(4))
+        right = Fraction(a, b) / Fraction(c, d)
+        for answer in (right, Fraction(a, b) * Fraction(c, d), Fraction(a, b * c * d)):
+            assert judged(f"{a}/{b}÷{c}/{d}={answer}")["true"] in (None, answer == right)
+        for answer in (a * 1000 + b, a + b, (a + b) * 1000):
+            written = f"{a}.000+{b}={answer:,}".replace(",", ".")
+            assert judged(written)["true"] in (None, answer == a * 1000 + b)
 
 
 def test_a_doubt_keeps_the_reading_and_names_the_symbol():
