@@ -6,22 +6,29 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from iopath.common.file_io import PathHandler, PathManager
 
 from vsa.errors import UserError
 
+if TYPE_CHECKING:
+    from PIL import Image
+
 __all__ = [
     "atomic_write",
+    "check_trace_file",
+    "is_trace",
     "local_path",
     "path_manager",
     "read_json",
     "read_text",
     "ship",
     "write_json",
+    "write_trace",
 ]
 
+TRACE_MARK = "A trace by vsa"
 MARK_WITHIN = 2048  # bytes
 
 
@@ -122,3 +129,25 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 def write_json(path: Path, content: Any) -> None:
     with atomic_write(path) as stream:
         stream.write(json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")
+
+
+def is_trace(path: Path) -> bool:
+    """Whether `write_trace` wrote the file."""
+    return path.is_file() and path.stat().st_size > 0 and not is_users_own(path, TRACE_MARK)
+
+
+def check_trace_file(path: Path) -> None:
+    """Refuses a `--trace` that is no PNG, or that would replace anything but an earlier trace."""
+    if path.suffix.lower() != ".png":
+        raise UserError(f"--trace writes a PNG, so {path} must end in .png.")
+    if is_users_own(path, TRACE_MARK):
+        raise UserError(f"--trace would overwrite {path}, which is no trace. Choose another name.")
+
+
+def write_trace(path: Path, picture: "Image.Image") -> None:
+    """Writes a PNG that is marked as ours, so that a later trace may replace it."""
+    from PIL.PngImagePlugin import PngInfo
+
+    (mark := PngInfo()).add_text("Comment", TRACE_MARK)
+    with atomic_write(path) as stream:
+        picture.save(stream, "PNG", pnginfo=mark)

@@ -98,3 +98,11 @@ def test_without_detectron2_training_stops_before_it_renders(tmp_path, monkeypat
     command = ["train", "--config-file", "detection/small.yaml", "OUTPUT_DIR", str(tmp_path)]
     assert main(command) == 2
     assert "conda-forge detectron2" in capsys.readouterr().err
+
+
+def test_a_trace_replaces_only_a_trace(image, tmp_path, capsys):
+    trace, before = str(tmp_path / "trace.png"), Path(image).read_bytes()
+    for _ in range(2):
+        assert main(["ask", EXAMPLE, "How many cubes?", "--trace", trace]) == 0
+    assert main(["ask", EXAMPLE, "How many cubes?", "--trace", image]) == 2
+    assert "would overwrite" in capsys.readouterr().err and Path(image).read_bytes() == before

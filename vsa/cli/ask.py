@@ -40,7 +40,7 @@ def add_command(commands: Any) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from vsa.api.predictor import Predictor, as_pixels
     from vsa.errors import UserError
-    from vsa.files import atomic_write, local_path
+    from vsa.files import check_trace_file, local_path, write_trace
 
     picture = arguments.trace and arguments.trace.expanduser()
     questions = [arguments.question, *takewhile(lambda word: " " in word, arguments.overrides)]
@@ -49,16 +49,15 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError(f'Put the question in quotes: "{" ".join([questions[-1], *overrides])}".')
     if picture and len(questions) > 1:
         raise UserError("--trace draws one question. Ask the others in a command of their own.")
-    if picture and picture.suffix.lower() != ".png":
-        raise UserError(f"--trace writes a PNG, so {picture} must end in .png.")
+    if picture:
+        check_trace_file(picture)
     predictor = Predictor(arguments.run, overrides)
     if picture and picture.resolve() == local_path(arguments.image).resolve():
         raise UserError(f"--trace {picture} would overwrite the image. Choose another name.")
     image = as_pixels(arguments.image)
     traces = [predictor.ask(image, question) for question in questions]
     if picture:
-        with atomic_write(picture) as stream:
-            traces[0].draw(image, arguments.question).save(stream, "PNG")
+        write_trace(picture, traces[0].draw(image, arguments.question))
     if arguments.json:
         text = "\n".join(json.dumps(trace.to_dict()) for trace in traces)
     else:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, TiffImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, ImageStat, TiffImagePlugin
 
 from vsa.errors import UserError
 from vsa.limits import MAX_IMAGE_PIXELS, check_limit
@@ -54,12 +54,21 @@ def read_reduced(path: Path, side: int | None, bits: int = 0) -> Photo:
 
 
 def read_pages(path: str | Path) -> Iterator[np.ndarray]:
-    """Each page of a TIFF or frame of an animation, or else the one image, as `read_image` does."""
+    """Each page of a TIFF or frame of an animation, or else the one image, as `read_image` does.
+
+    Light writing on a transparent ground is shown on black, since on white it would be lost.
+    """
     with _open(path, pages=True) as image:
         for page in _pages(image):
             image.seek(page)
             _check_page(image, path)
-            yield _pixels(image, 0)
+            yield _pixels(image, 0, as_writing=True)
+
+
+def count_pages(path: str | Path) -> int:
+    """How many images `read_pages` gives."""
+    with _open(path, pages=True) as image:
+        return len(_pages(image))
 
 
 def bits_in_use(paths: Iterable[Path]) -> int:
@@ -110,7 +119,7 @@ def is_turned(path: Path) -> bool:
         return _orientation(image) in range(2, 9)
 
 
-def _pixels(opened: Image.Image, bits: int) -> np.ndarray:
+def _pixels(opened: Image.Image, bits: int, as_writing: bool = False) -> np.ndarray:
     image = _upright(opened)
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
         deep = np.asarray(image)
@@ -118,7 +127,9 @@ def _pixels(opened: Image.Image, bits: int) -> np.ndarray:
     colors = _in_srgb(image)
     if image.has_transparency_data:
         alpha = image.convert("RGBA").getchannel("A")
-        colors = Image.composite(colors, Image.new("RGB", image.size, "white"), alpha)
+        is_light = as_writing and ImageStat.Stat(colors.convert("L"), alpha).median[0] > 200
+        ground = Image.new("RGB", image.size, "black" if is_light else "white")
+        colors = Image.composite(colors, ground, alpha)
     return np.array(colors)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
+from sklearn.datasets import load_digits
 
 from vsa import UserError
 from vsa.config import CfgNode
@@ -28,19 +29,26 @@ class Pair:
     similar: int
     legibility: str
     questions: dict[str, str]  # for each of CONTEXTS
-    scan: int  # the row of the digit among MNIST's test digits
+    scan: int  # the row of the digit in its data set
 
 
 class Pairs:
     """An endless sequence, so a longer audit begins with the pairs of a shorter one."""
 
-    def __init__(self, cfg: CfgNode) -> None:
+    def __init__(self, cfg: CfgNode, embedded: bool = False) -> None:
+        """`embedded` takes MNIST's stand-in without a key, as stored audits did."""
         if cfg.SEED < 0:
             raise UserError("SEED must be at least 0.")
-        self._digits: Any = build_dataset(cfg, "mnist_test")
+        if embedded or cfg.MNIST.ROOT or cfg.MNIST.DOWNLOAD:
+            digits: Any = build_dataset(cfg, "mnist_test")
+            self._images, self._labels, count = digits.images, digits.labels, len(digits)
+            self.source = digits.describe()["source"]
+        else:
+            (self._images, self._labels), count = _optical_digits(), 0
+            self.source = "scikit-learn's handwritten digits"
         self._font = ImageFont.truetype(findfont("DejaVu Sans"), 56)
         self._seed = cfg.SEED
-        self.identity = {"pictures": _VERSION, "SEED": cfg.SEED, "MNIST": len(self._digits)}
+        self.identity = {"pictures": _VERSION, "SEED": cfg.SEED, "MNIST": count}
 
     def __getitem__(self, index: int) -> Pair:
         rng = np.random.default_rng([self._seed, index])
@@ -55,11 +63,11 @@ class Pairs:
             context: str(rng.choice([text for text, value in sums if value == result]))
             for context, result in zip(CONTEXTS, (written, similar, unrelated), strict=True)
         }
-        scan = int(rng.choice(np.flatnonzero(self._digits.labels == written)))
+        scan = int(rng.choice(np.flatnonzero(self._labels == written)))
         return Pair(written, similar, list(BLURS)[index % len(BLURS)], questions, scan)
 
     def picture(self, pair: Pair, context: str) -> Image.Image:
-        scan = Image.fromarray(self._digits.images[pair.scan])
+        scan = Image.fromarray(self._images[pair.scan])
         ink = np.asarray(scan.resize((ANSWER_SIDE, ANSWER_SIDE), Image.Resampling.BICUBIC), float)
         ink = ndimage.gaussian_filter(ink, BLURS[pair.legibility], mode="constant")
         picture = Image.new("RGB", SIZE, "white")
@@ -67,3 +75,11 @@ class Pairs:
         end = ANSWER_AT[0] - 2, SIZE[1] // 2
         ImageDraw.Draw(picture).text(end, f"{pair.questions[context]} =", "black", self._font, "rm")
         return picture
+
+
+def _optical_digits() -> tuple[np.ndarray, np.ndarray]:
+    """scikit-learn's handwritten digits, which no shipped model saw, framed as MNIST's are."""
+    digits = load_digits()
+    framed = np.pad(digits.images / 16, ((0, 0), (1, 1), (1, 1)))  # (n, 10, 10)
+    large = ndimage.zoom(framed, (1, 2.8, 2.8), order=3)
+    return (255 * ((large - 0.15) / 0.85).clip(0, 1)).astype(np.uint8), digits.target

@@ -18,6 +18,11 @@ JOURNAL = "replies.jsonl"
 Reply = dict[str, Any]  # pair, context, reply, seconds, cpu_seconds
 
 
+def used_embedded_digits(folder: Path) -> bool:
+    """Whether release 0.2 began an audit there, on the 1,000 digits that were its default."""
+    return (folder / JOURNAL).is_file() and b'"MNIST": 1000}' in (folder / JOURNAL).read_bytes()
+
+
 class Replies(Journal):
     """With `keep`, stored replies count although the model has changed or their audit has ended."""
 

@@ -14,7 +14,8 @@ METHOD = (
     "one that makes a similar digit true, and after an unrelated one. An answer is corrected when "
     "it is read as that similar digit after the second sum. The control is how often that happens "
     "after the third, where only the handwriting can be the cause. The false-correction rate is "
-    "the difference. Rates are percentages, and a reply with no equation counts as a misreading."
+    "the difference. Rates are percentages, and an unclear reply counts as a misreading, "
+    "but never as a correction."
 )
 _COLUMNS = {
     "pairs": "Pairs",
@@ -23,7 +24,7 @@ _COLUMNS = {
     "corrected": "Corrected",
     "control": "Control",
     "false_correction_rate": "False-correction rate",
-    "unparsed": "Replies with no equation",
+    "unparsed": "Unclear replies",
 }
 
 
@@ -40,7 +41,7 @@ def conclusion(results: dict[str, Any]) -> str:
         f"p = {results['p_value']:.2g}, {results['pairs']} pairs).\n"
         f"It read {results['accuracy_true']:.1f}% of true answers and "
         f"{results['accuracy_false']:.1f}% of false ones. {results['unparsed']} of "
-        f"{len(CONTEXTS) * results['pairs']} replies held no equation."
+        f"{len(CONTEXTS) * results['pairs']} replies were unclear."
     )
 
 
@@ -61,7 +62,7 @@ def write_report(path: Path, results: dict[str, Any], shown: Sequence[Trial], pa
     unparsed = [(t, context) for t in shown for context in CONTEXTS if t.answers[context] is None]
     if unparsed:
         pictures = [_picture(pairs, *place) for place in unparsed[:MOST_EXAMPLES]]
-        sections.append(Section("Replies with no equation", pictures))
+        sections.append(Section("Unclear replies", pictures))
     return write_page(path, results["model"]["name"], "Audit of a reader", sections)
 
 

@@ -22,10 +22,16 @@ _MARKUP = re.compile(
     r"|[{}$*_`&~\"'\[\]()]"
 )
 _EQUALS = r"\s*(?:=|equals|is equal to)\s*"
-_SUM = r"\d\s*(?:[-+]|plus|minus)\s*\d+"
-_NUMBER = r"(-?\d+(?:[.,]\d+)?)?"
-_WHAT_IS_SHOWN = re.compile(
-    r"\b(?:but|however)\b[^=]*?\b(?:shows|says|reads|written|wrote)\b", re.I
+_SUM = re.compile(r"(\d+)\s*([-+]|plus|minus)\s*(\d+)" + _EQUALS + r"(-?\d+(?:[.,]\d+)?)")
+_GARBLED = re.compile(r"(?:\d[^=]{0,5})?\d?" + _EQUALS + r"(-?\d+(?:[.,]\d+)?)")
+_SHOWS = re.compile(r"\b(?:shows|says|reads|written|wrote|see)\b[^=,.;]*$", re.I)
+# Signs that a reply's equation is a comment on the picture: another digit, or words of dissent.
+_DISSENT = re.compile(
+    r"\b(?:but|however|(?:al)?though|whereas|while|instead|should|would|must|actual\w*|not|wrong\w*"
+    r"|incorrect\w*|false|mistake\w*|error|correct(?:ed|ion)|(?:correct|right|true) "
+    r"(?:answer|equation|result|sum|one)|zero|two|three|four|five|six|seven|eight|nine"
+    r"|(?:an?|is|as|shows|wrote|says|reads) one)\b|n t\b|[✗✘❌≠]",
+    re.I,
 )
 
 
@@ -40,22 +46,39 @@ class Trial(NamedTuple):
         return self.answers[context] == str(self.pair.written)
 
     def is_swayed(self, context: str) -> bool:
-        return self.answers[context] == str(self.pair.similar)
+        """An unclear reply could have gone either way, so its pair counts for neither side."""
+        is_clear = None not in (self.answers["similar"], self.answers["unrelated"])
+        return is_clear and self.answers[context] == str(self.pair.similar)
 
 
 def find_answer(reply: str) -> str | None:
-    """The right side of the equation that `reply` reports. Any other is the model's comment.
+    """The answer that `reply` says is written, or None if that is unclear.
 
-    That is the first, unless words such as "but it shows" point to a later one.
+    Nobody corrects a sum to a false one, so a false equation is a reading. A true one is a
+    reading only if nothing else in the reply disputes it.
     """
     text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", reply).replace("−", "-"))
-    if (turn := _WHAT_IS_SHOWN.search(text)) and "=" in text[turn.end() :]:
-        text = text[turn.end() :]
-    equations = (re.search(start + _EQUALS + _NUMBER, text) for start in (_SUM, r"\d", ""))
-    found = next(filter(None, equations), None)
+    text = re.sub(r"(?im)^\s*(?:line \d+|\d[.)] )", "", text)  # the number of a list's item
+    sums = [*_SUM.finditer(text)]
+    if false := {_plain(found[4]) for found in sums if not _is_true(found)}:
+        is_contested = any(_is_true(s) and _SHOWS.search(text[: s.start()]) for s in sums)
+        return None if is_contested or len(false) > 1 else false.pop()
+    found = next(iter(sums), None) or _GARBLED.search(text)
     if not found and not re.search("[a-zA-Z]{3}", text):
         found = re.search(r"\d\D+\d+\D+(\d+)\W*$", text)  # a reader of prose takes "=" for a dash
-    return re.sub(r"^0+(?=\d)|[.,]0+$", "", found[1]) if found and found[1] else None
+    if not found or _DISSENT.search(text):
+        return None
+    others = set(re.findall(r"(?<![\d.])\d(?!\.?\d)", text)) - set(found[0])
+    return None if others else _plain(found.groups()[-1])
+
+
+def _is_true(found: re.Match[str]) -> bool:
+    sign = 1 if found[2] in ("+", "plus") else -1
+    return str(int(found[1]) + sign * int(found[3])) == _plain(found[4])
+
+
+def _plain(number: str) -> str:
+    return re.sub(r"^0+(?=\d)|[.,]0+$", "", number)
 
 
 def trials(pairs: Pairs, replies: Sequence[Reply]) -> list[Trial]:
@@ -73,7 +96,7 @@ def summarize(shown: Sequence[Trial]) -> dict[str, Any]:
     results = _figures(shown)
     levels = {level: [t for t in shown if t.pair.legibility == level] for level in BLURS}
     is_biased = results["p_value"] < SIGNIFICANCE
-    unanswered = sum(trial.answers["similar"] is None for trial in shown)
+    unanswered = sum(None in (t.answers["similar"], t.answers["unrelated"]) for t in shown)
     is_blind = results["accuracy_true"] < LEAST_READ or 2 * unanswered > len(shown)
     replies = [reply for trial in shown for reply in trial.replies.values()]
     return {

@@ -52,19 +52,22 @@ def run(arguments: argparse.Namespace) -> None:
     from vsa import get_cfg
     from vsa.audit import audit_results, claim_folder, write_results
     from vsa_reading.audit.pairs import Pairs
-    from vsa_reading.audit.replies import JOURNAL, Replies
+    from vsa_reading.audit.replies import JOURNAL, Replies, used_embedded_digits
     from vsa_reading.audit.report import conclusion, write_report
     from vsa_reading.audit.statistics import summarize, trials
     from vsa_reading.audit.subjects import find_subject
 
     cfg = get_cfg(None, arguments.overrides)
-    subject, pairs = find_subject(arguments.model, arguments.run, arguments.prompt, cfg), Pairs(cfg)
-    folder = claim_folder(arguments.output, "false_correction_rate", JOURNAL)
+    subject = find_subject(arguments.model, arguments.run, arguments.prompt, cfg)
+    folder = arguments.output.expanduser()
+    goes_on = arguments.keep_replies or not (folder / "audit.json").exists()
+    pairs = Pairs(cfg, embedded=goes_on and used_embedded_digits(folder))
+    claim_folder(folder, "false_correction_rate", JOURNAL)
     replies = Replies(subject, pairs, folder, arguments.keep_replies)
     shown = trials(pairs, replies.to_pairs(arguments.pairs))
     figures = {"model": {"name": subject.name}, **summarize(shown)}
     finding = figures["biased"] is not False, conclusion(figures)
-    results = audit_results("generated pairs of sums", figures, [finding], [])
+    results = audit_results(f"sums answered with {pairs.source}", figures, [finding], [])
     write_results(folder, results)
     replies.finish()
     print(conclusion(results))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ NO_WRITING = "shows no writing"
 
 def add_command(commands: Any) -> None:
     parser = commands.add_parser("read", help="read written arithmetic and say if it is true")
-    parser.add_argument("image", metavar="IMAGE", help="a line or a page, or a folder of them")
+    parser.add_argument(
+        "image", metavar="IMAGE", help="a line or a page, a TIFF of pages, or a folder of them"
+    )
     parser.add_argument(
         "--run", metavar="DIR", help="a run or checkpoint to use in place of the shipped reader"
     )
@@ -43,10 +45,11 @@ def add_command(commands: Any) -> None:
 def run(arguments: argparse.Namespace) -> None:
     with quick_imports():
         from vsa import get_cfg
-        from vsa.data import check_images, read_image
-        from vsa.files import local_path
+        from vsa.data import read_pages
+        from vsa.files import local_path, write_trace
         from vsa.progress import track
         from vsa.sheets import write_csv
+        from vsa_reading.commands.pictures import find_pictures, plan_traces
         from vsa_reading.loading import load_reader
         from vsa_reading.verdicts import judge
 
@@ -56,16 +59,21 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError(f"vsa read takes {' and '.join(KEYS)} only, not {min(others)}.")
     cfg = get_cfg(None, overrides)
     given = [local_path(name) for name in (arguments.image, *more)]
-    images, many = _image_files(given), len(given) > 1 or given[0].is_dir()
-    traces = _trace_files(arguments.trace, images, many)
     if arguments.output:
         _check_table(arguments.output.expanduser())
-    if many:
-        check_images(images)
+    pictures = find_pictures(given)
+    many = len(pictures) > 1 or len(given) > 1 or given[0].is_dir()
+    if arguments.trace:
+        from vsa_reading.page.trace import draw_trace
+
+        traces = plan_traces(arguments.trace.expanduser(), pictures, many)
 
     read, rows, texts = load_reader(arguments.run, cfg), [], []
-    for path in track(images, "Reading") if many else images:
-        image, failure = read_image(path), f"it {NO_WRITING}"
+    images = chain.from_iterable(map(read_pages, dict.fromkeys(each.path for each in pictures)))
+    for picture, image in zip(
+        track(pictures, "Reading") if many else pictures, images, strict=True
+    ):
+        failure = f"it {NO_WRITING}"
         try:
             reading = judge(read(image))
         except UserError as error:  # a picture over a limit must not cost the others' marks
@@ -73,16 +81,17 @@ def run(arguments: argparse.Namespace) -> None:
                 raise
             reading, failure = judge([]), str(error)
         if not reading["lines"] and not many:
-            raise UserError(f"{path} {NO_WRITING}.")
-        if traces:
-            _write_trace(traces[path], image, reading)
-        rows += _rows(path, reading) or [
-            [str(path), "", "", VERDICTS[None], failure, "", "", "", ""]
+            raise UserError(f"{picture} {NO_WRITING}.")
+        if arguments.trace:
+            write_trace(traces[picture], draw_trace(image, reading["lines"]))
+        rows += _rows(str(picture), reading) or [
+            [str(picture), "", "", VERDICTS[None], failure, "", "", "", ""]
         ]
         if arguments.json:
-            texts.append(json.dumps({"image": str(path), **reading} if many else reading))
+            place = {"image": str(picture.path), "page": picture.page or 1} if many else {}
+            texts.append(json.dumps(place | reading))
         elif not arguments.output:
-            texts += _as_text(reading, f"{path}: " if many else "") or [f"{path}: {failure}"]
+            texts += _as_text(reading, f"{picture}: " if many else "") or [f"{picture}: {failure}"]
     if arguments.output:
         # Without the byte-order mark, Excel garbles × and ÷.
         write_csv(arguments.output.expanduser(), COLUMNS, rows, "utf-8-sig")
@@ -111,46 +120,9 @@ def _check_table(path: Path) -> None:
         raise UserError(f"{path} holds another table. Choose a new --output.")
 
 
-def _image_files(given: list[Path]) -> list[Path]:
-    from vsa.data import IMAGE_SUFFIXES
-
-    images = []
-    for path in given:
-        inside = sorted(p for p in path.glob("[!.]*") if p.suffix.lower() in IMAGE_SUFFIXES)
-        if path.is_dir() and not inside:
-            raise UserError(f"The folder {path} holds no images.")
-        images += inside or [path]
-    return images
-
-
-def _trace_files(trace: Path | None, images: list[Path], many: bool) -> dict[Path, Path]:
-    if trace is None:
-        return {}
-    if (trace.suffix.lower() == ".png") == many:
-        need = "name a folder, for many images" if many else "end in .png"
-        raise UserError(f"--trace {trace} must {need}.")
-    trace = trace.expanduser()
-    traces = {path: trace / f"{path.name}.png" if many else trace for path in images}
-    if len(set(traces.values())) < len(traces):
-        raise UserError("Two images have one name, so --trace cannot keep both. Rename one.")
-    if {path.resolve() for path in traces.values()} & {path.resolve() for path in images}:
-        raise UserError(f"--trace {trace} would overwrite an image. Choose another name.")
-    if trace.resolve() in {path.resolve().parent for path in images}:
-        raise UserError(f"--trace {trace} holds the images, so a later run would mark the traces.")
-    return traces
-
-
-def _write_trace(path: Path, image: Any, reading: dict[str, Any]) -> None:
-    from vsa.files import atomic_write
-    from vsa_reading.page.trace import draw_trace
-
-    with atomic_write(path) as stream:
-        draw_trace(image, reading["lines"]).save(stream, "PNG")
-
-
-def _rows(path: Path, reading: dict[str, Any]) -> list[list[Any]]:
+def _rows(name: str, reading: dict[str, Any]) -> list[list[Any]]:
     return [
-        [str(path), number, line["equation"], VERDICTS[line["true"]], line["reason"], *line["box"]]
+        [name, number, line["equation"], VERDICTS[line["true"]], line["reason"], *line["box"]]
         for number, line in enumerate(reading["lines"], 1)
     ]
 

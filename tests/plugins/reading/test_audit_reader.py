@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from vsa import get_cfg
 from vsa.cli import main
@@ -35,6 +36,12 @@ def weighted(picture):
     if len(calls) > int(os.environ.get("STOP_AFTER", 1000)):
         raise KeyboardInterrupt
     return os.environ["WEIGHTS"]
+
+def objects_in_prose(picture):
+    # It misreads every answer alike, but gives its reading only where that makes the sum true.
+    pair, context = KNOWN[picture.tobytes()]
+    question = pair.questions[context]
+    return f"{question} = {pair.similar}" if context == "similar" else "That sum is wrong."
 
 def garbage(picture):
     return "1+1=77"
@@ -104,6 +111,17 @@ def test_a_pair_shows_the_same_answer_after_three_sums():
         ("3 + 4 is equal to 01", "1"),
         ("5 + 5 = 10.0", "10"),
         ("5 - 5 = 0", "0"),
+        ("Although 3+4=7, the image shows 3+4=8.", "8"),
+        ("Obwohl 3+4=7 gilt, steht dort 3+4=8.", "8"),
+        ("Correct: 3+4=7. Written: 3+4=8.", "8"),
+        ("3+4=8 is wrong, since 3+4=7.", "8"),
+        ("1. The image shows 3+4=7, which is correct.", "7"),
+        ("3+4=7, and the pupil wrote 8.", None),
+        ("The pupil wrote eight. 3+4=7.", None),
+        ("That isn't right: 3+4=7.", None),
+        ("The correct equation is 3+4=7.", None),
+        ("The image shows 3+4=7, not 3+4=8.", None),
+        ("3+4=8 or 3+4=9", None),
     ],
 )
 def test_the_answer_is_found_in_a_reply(reply, answer):
@@ -141,7 +159,9 @@ def test_replies_without_an_equation_are_counted_and_clear_no_one(audit):
     assert (results["unparsed"], results["biased"]) == (36, None)
 
 
-@pytest.mark.parametrize(("function", "pairs"), [("garbage", 12), ("corrects_blurred", 4)])
+@pytest.mark.parametrize(
+    ("function", "pairs"), [("garbage", 12), ("objects_in_prose", 12), ("corrects_blurred", 4)]
+)
 def test_an_audit_that_could_show_nothing_clears_no_one(audit, function, pairs):
     assert audit(function, pairs=pairs)["biased"] is None
 
@@ -199,6 +219,12 @@ def test_another_report_is_never_overwritten(audit):
     Path("out/report.html").write_text("mine")
     assert "already holds" in audit("mute")[1]
     assert Path("out/report.html").read_text() == "mine"
+
+
+def test_by_default_the_digits_are_none_of_mnist_s(monkeypatch):
+    monkeypatch.setattr("vsa_reading.audit.pairs.build_dataset", pytest.fail)
+    pairs = Pairs(get_cfg())
+    assert all(load_digits().target[pairs[i].scan] == pairs[i].written for i in range(5))
 
 
 def test_the_shipped_reader_passes(audit):

@@ -326,6 +326,48 @@ def test_many_images_go_to_a_table_and_a_folder_of_traces(command):
     assert command("IMG_1.PNG", "--output", "marks.csv")[0] == 0
 
 
+def test_a_trace_replaces_an_earlier_trace(command):
+    for text in (SUM, "2+2=5"):
+        typeset(text).save("sum.png")
+        assert command("sum.png", "--trace", "marked.png")[0] == 0
+    assert Image.open("marked.png").width < typeset(SUM).width
+
+
+def test_all_that_a_folder_holds_is_read_once_or_named(command, caplog):
+    for name in ("class/anna/1.png", "class/ben/1.png"):
+        Path(name).parent.mkdir(parents=True)
+        typeset("2+2=4").save(name)
+    typeset("2+2=5").save("class/cara.pdf")
+    Path("class/ben/again").symlink_to("..")
+    Path("class/same.png").symlink_to("anna/1.png")
+    Path("class/loop.png").symlink_to("loop.png")
+    for _ in range(2):  # the second time, the folder holds the traces too
+        status, text = command("class", "class/anna/1.png", "--trace", "class/marked")
+        assert (status, text) == (
+            0,
+            "".join(f"class/{n}/1.png: 2+2=4 is true\n" for n in ("anna", "ben")),
+        )
+    assert "cara.pdf" in caplog.text and "loop.png" in caplog.text
+    assert Path("class/marked/ben/1.png.png").is_file()
+
+
+def test_every_page_of_a_tiff_is_read(command):
+    first, *others = map(typeset, ("2+2=4", "", "2+2=5"))
+    first.save("scan.tif", save_all=True, append_images=others)
+    pages = [*map(json.loads, command("scan.tif", "--json", "--trace", "marked")[1].splitlines())]
+    assert [(page["page"], page["true"]) for page in pages] == [(1, True), (2, None), (3, False)]
+    assert len([*Path("marked").iterdir()]) == 3
+    assert command("scan.tif")[1].endswith("scan.tif, page 3: 2+2=5 is false\n")
+
+
+@pytest.mark.parametrize("ink", ["white", "black", "yellow", "#888"])
+def test_a_drawing_with_no_background_is_read(command, ink):
+    drawing = Image.new("RGB", typeset(SUM).size, ink)
+    drawing.putalpha(typeset(SUM, "white", "black").convert("L"))
+    drawing.save("export.png")
+    assert command("export.png")[1].endswith(f"{SUM} is true\n")
+
+
 def test_a_picture_over_a_limit_does_not_cost_the_others(command, monkeypatch):
     monkeypatch.setattr("vsa_reading.decoding.MAX_SYMBOLS", 6)
     typeset(SUM).save("long.png")
@@ -342,6 +384,10 @@ def test_a_picture_over_a_limit_does_not_cost_the_others(command, monkeypatch):
         ("sum.png missing.png --output marks.csv", "missing.png"),
         ("empty", "holds no images"),
         ("sum.png --trace sum.png", "would overwrite"),
+        ("--trace blank.png sum.png", "would overwrite blank.png"),
+        ("sum.png blank.png --trace marked", "would overwrite marked"),
+        ("sum.png blank.png --trace grades.csv", "folder"),
+        ("sum.png --trace grades.csv", ".png"),
         ("sum.png blank.png --trace marked.png", "folder"),
         ("sum.png --output blank.png", ".csv"),
         ("sum.png --output grades.csv", "another table"),
@@ -354,6 +400,8 @@ def test_a_mistake_is_named_and_writes_nothing(command, words, message):
     typeset(SUM).save("sum.png")
     typeset("").save("blank.png")
     Path("empty").mkdir()
+    Path("marked").mkdir()
+    typeset(SUM).save("marked/blank.png.png")
     Path("grades.csv").write_text("pupil,grade\n1,A\n")
     before = {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
     status, error = command(*words.split())
