@@ -41,7 +41,7 @@ def test_equality_needs_the_90_percent_interval_inside_the_margin(margin, verdic
 def test_a_margin_makes_greater_mean_not_much_worse():
     a, b = [9.9, 9.91, 9.89], [10, 10, 10]
     assert compare(a, b, "greater", True, 0.15)["verdict"] == "supported"
-    assert compare(a, b, "greater", True, 0.05)["verdict"] == "not supported"
+    assert compare(a, b, "greater", True, 0.05)["verdict"] == "significant loss"
 
 
 def test_one_seed_gives_no_spread_and_no_test():

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from support import ROOT
-from vsa import UserError, engine
+from vsa import UserError, engine, get_cfg
 from vsa.cli import main
 from vsa.config import loading
 from vsa.engine.trainer import Trainer
@@ -78,7 +78,7 @@ def test_a_two_by_two_design_with_its_tests():
     assert values(summary, "by_part.double")["low/hard"] == [20, 22, 24]
     assert summary["variants"] == {"low": {"KNOWN.LEVEL": 1}, "high": {"KNOWN.LEVEL": 2}}
     assert [(t["method"], t["difference"], t["verdict"]) for t in summary["tests"]] == [
-        ("paired", 5, "not supported"),
+        ("paired", 5, "significant gain"),
         ("welch", 10, "supported"),
     ]
     for name in ("study.md", "report.html"):
@@ -260,3 +260,42 @@ def test_a_mistake_is_named_before_any_work(keys, message, capsys):
     error = capsys.readouterr().err
     assert message in error and "study.yaml" in error
     assert not Path("out").exists()
+
+
+def test_a_significant_loss_is_called_a_loss_everywhere():
+    claims = {
+        "better": {"A": "low/hard", "B": "high/hard", "HYPOTHESIS": "greater"},
+        "no worse": {"A": "low/hard", "B": "high/hard", "HYPOTHESIS": "greater", "MARGIN": 1},
+        "the same": {"A": "low/hard", "B": "high/hard", "HYPOTHESIS": "equal", "MARGIN": 1},
+    }
+    variants = {"low": {}, "high": {"KNOWN.LEVEL": 2}}
+    summary = study(SEEDS=[0, 1, 2], VARIANTS=variants, TESTS=claims)
+    assert [test["verdict"] for test in summary["tests"]] == ["significant loss"] * 3
+    stored = Path("out/study.json")  # as release 0.2 wrote it
+    stored.write_text(stored.read_text().replace("significant loss", "not supported"))
+    assert main(["report", "out"]) == 0
+    for name in ("study.md", "study.tex", "report.html"):
+        text = Path("out", name).read_text(encoding="utf-8")
+        assert text.count("significant loss") >= 3 and "not supported" not in text
+
+
+def test_runs_never_stand_for_weights_that_have_changed(capsys):
+    def start_from(level):
+        shutil.rmtree("start", ignore_errors=True)
+        engine.train(get_cfg("files/base.yaml", ["OUTPUT_DIR", "start", "KNOWN.LEVEL", level]))
+
+    start_from(3)
+    assert values(study("MODEL.WEIGHTS", "start")) == {"low/hard": [30]}
+    study("MODEL.WEIGHTS", "start")
+    start_from(4)
+    study("MODEL.WEIGHTS", "start", status=2)
+    assert "MODEL.WEIGHTS has changed" in capsys.readouterr().err
+
+
+def test_runs_never_stand_for_a_package_that_has_changed(capsys, monkeypatch):
+    monkeypatch.syspath_prepend(".")
+    module = Path(shutil.copy(CONFIG["PLUGINS"][0], "my_known_package.py"))
+    study("PLUGINS", module.stem)
+    module.write_text(f"{module.read_text()}# edited")
+    study("PLUGINS", module.stem, status=2)
+    assert "of my_known_package, has changed" in capsys.readouterr().err

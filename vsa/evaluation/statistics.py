@@ -56,13 +56,21 @@ def compare(
     }
     p_value = max(p(*null) for null in nulls[hypothesis])
     bounds = test("two-sided", 0.0).confidence_interval(CONFIDENCE) if varies else [difference] * 2
+    interval = [float(bound) for bound in bounds]
     return {
         "difference": difference,
-        "interval": [float(bound) for bound in bounds],
+        "interval": interval,
         "effect_size": difference / spread if varies else None,  # Cohen's d
         "p_value": p_value,
-        "verdict": "supported" if p_value < 1 - CONFIDENCE else "not supported",
+        "verdict": "supported" if p_value < 1 - CONFIDENCE else unsupported(interval),
     }
+
+
+def unsupported(interval: Sequence[float]) -> str:
+    """The verdict on a claim that fails, which says so if A is significantly below or above B."""
+    if interval[1] < -ROUNDING:
+        return "significant loss"
+    return "significant gain" if interval[0] > ROUNDING else "not supported"
 
 
 def _spread(a: Sequence[float], b: Sequence[float], paired: bool) -> float:

@@ -25,12 +25,13 @@ def study_sections(summary: Summary, charts: Sequence[Block] = ()) -> list[Secti
     tests = (
         f"Each difference has its two-sided {confidence} interval and Cohen's d. A claim "
         f"is supported at p < {1 - summary['confidence']:.2f}, with no correction for the number "
-        "of tests. p is one-sided where the claim has a direction; equality takes two such tests."
+        "of tests. p is one-sided where the claim has a direction; equality takes two such tests. "
+        "A claim that fails is a significant loss if the whole interval is below 0."
     )
     sections = [
         Section("Results", [*_notes(summary), method, *result_tables(summary)]),
         Section("Charts", charts),
-        Section("Tests", [tests, _tests(summary)] if summary["tests"] else []),
+        Section("Tests", [tests, verdict_table(summary)] if summary["tests"] else []),
         Section("Variants", [_variants(summary)] if any(summary["variants"].values()) else []),
     ]
     return [section for section in sections if section.blocks]
@@ -118,13 +119,18 @@ def _interval(bounds: Sequence[float] | None) -> str | None:
     return None if bounds is None else f"({bounds[0]:.2f}, {bounds[1]:.2f})"
 
 
-def _tests(summary: Summary) -> Table:
+def verdict_table(summary: Summary) -> Table:
+    from vsa.evaluation.statistics import unsupported  # SciPy would slow down `vsa ask`
+
     header = ["", "Claim", "Verdict", "Difference", "Interval", "d", "p", "Test"]
     rows = [
         [
             test["name"],
             _claim(test),
-            test["verdict"],
+            # A stored study may say only "not supported" of a loss.
+            unsupported(test["interval"])
+            if test["verdict"] == "not supported"
+            else test["verdict"],
             test["difference"],
             _interval(test["interval"]),
             test["effect_size"],

@@ -1,12 +1,13 @@
 """A study's results for a spreadsheet and for a paper."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from vsa.errors import UserError
 from vsa.files import atomic_write, is_users_own
 from vsa.report.blocks import Table, texts
 from vsa.report.page import PAGE_MARK
-from vsa.report.study import Summary, result_tables, study_markdown
+from vsa.report.study import Summary, result_tables, study_markdown, verdict_table
 from vsa.sheets import write_csv
 
 CSV_HEADER = ("variant", "dataset", "metric", "mean", "std", "low", "high", "seeds", "note")
@@ -49,6 +50,11 @@ def write_exports(folder: Path, summary: Summary) -> None:
     ]
     write_csv(folder / "study.csv", CSV_HEADER, rows)
     tables = [_latex(table, summary["title"]) for table in result_tables(summary, intervals=False)]
+    tables += (
+        [_latex(replace(verdict_table(summary), caption="tests"), summary["title"])]
+        if summary["tests"]
+        else []
+    )
     latex = "\n".join([LATEX_START, *tables])
     for name, text in (("study.md", study_markdown(summary)), ("study.tex", latex)):
         with atomic_write(folder / name) as stream:

@@ -25,6 +25,7 @@ from vsa.report import write_report
 from vsa.study.design import Study
 from vsa.study.exports import refuse_users_files, write_exports
 from vsa.study.grid import Trial, plan
+from vsa.study.sources import record_sources, refuse_changed_sources
 from vsa.study.summary import summarize_study
 
 logger = logging.getLogger(__name__)
@@ -41,6 +42,8 @@ def run_study(study: Study) -> dict[str, Any]:
         refuse_changed_data(trial.training, trial.weights_folder, (*names.TRAIN, *names.TEST))
     jobs: dict[Path, list[Trial]] = {}
     for trial in trials:
+        refuse_changed_sources(trial.training)
+        refuse_changed_sources(trial.testing)
         if trial.missing():
             jobs.setdefault(trial.weights_folder, []).append(trial)
     distinct = len({trial.weights_folder for trial in trials})
@@ -91,6 +94,7 @@ def _complete(trial: Trial, folder: RunFolder) -> None:
         cfg = trial.training.clone()
         cfg.DATASETS.TEST = trial.missing() if trial.results_folder == folder.path else ()
         engine.train(cfg, resume=True)
+        record_sources(trial.training)
     if missing := trial.missing():
         cfg = trial.testing.clone()
         cfg.DATASETS.TEST, cfg.MODEL.WEIGHTS = missing, str(folder.final)
@@ -98,6 +102,7 @@ def _complete(trial: Trial, folder: RunFolder) -> None:
             # An earlier config names the weights where they were before the project moved.
             (trial.results_folder / "config.yaml").unlink(missing_ok=True)
         engine.evaluate(cfg)
+        record_sources(trial.testing)
 
 
 def _describe(error: Exception, folder: Path) -> str:

@@ -64,8 +64,8 @@ def _doubts(tests: Sequence[Mapping[str, Any]], chosen: Mapping[str, list[str]])
         name, found = test["name"], chosen[test["metric"]]
         if found and test["metric"] not in found:
             yield f"The test {name} needs one number as its METRIC, such as {found[0]}."
-        if test["verdict"] == "supported" and test["effect_size"] is None:
-            yield f"In the test {name} the seeds do not vary, so its p of 0 is only a limit."
+        if test["verdict"] not in ("untested", "not supported") and test["effect_size"] is None:
+            yield f"In the test {name} the seeds do not vary, so its verdict is only a limit."
 
 
 def _drift(trials: Sequence[Trial]) -> Iterator[str]:
