@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from vsa.concepts import ConceptLearner
-from vsa.concepts.description import Description, describe_image, score_image
+from vsa.concepts.description import Description, describe_image, refuse_other_worlds, score_image
 from vsa.concepts.trace import Trace, trace_program
 from vsa.config import get_cfg
 from vsa.data import read_image
@@ -81,6 +81,7 @@ class Predictor:
         last = self._last
         if last and last.settings == settings and np.array_equal(last.pixels, pixels):
             return last
+        refuse_other_worlds(self.learner, pixels)
         found = self._detect(pixels) if given is None else given
         check_limit("The image", len(found), "objects", MAX_OBJECTS)
         clipped, has_area = clip_boxes(found, pixels.shape[1], pixels.shape[0])

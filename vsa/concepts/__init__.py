@@ -7,6 +7,7 @@ from vsa.concepts.passes import Pass
 from vsa.concepts.preparer import Preparer
 from vsa.concepts.space import ConceptSpace
 from vsa.concepts.survey import Survey
+from vsa.concepts.world import World
 
 __all__ = [
     "Component",
@@ -21,4 +22,5 @@ __all__ = [
     "Sampler",
     "Scorer",
     "Survey",
+    "World",
 ]

@@ -12,10 +12,12 @@ from PIL import Image
 from vsa.concepts.learner import ConceptLearner
 from vsa.concepts.notebook import as_html
 from vsa.concepts.tables import add_boxes
+from vsa.errors import UserError
 from vsa.report.drawing import draw_boxes
 from vsa.structures import ObjectBatch, ScoreTables, to_device
 
 PICTURE_SIDE = 480  # pixels
+KNOWN_SHOWN = 15  # concepts, in a refusal
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,18 @@ class Description:
 
     def _repr_html_(self) -> str:
         return as_html(self.warnings, self.draw(), self.tables())
+
+
+def refuse_other_worlds(learner: ConceptLearner, image: np.ndarray) -> None:
+    """About such an image a learner would answer as surely as ever, and mean nothing."""
+    if not learner.cfg.TEST.ANY_IMAGE and (misfits := learner.world.misfits(image)):
+        known = ", ".join(learner.vocabulary.concepts[:KNOWN_SHOWN])
+        more = ", ..." * (len(learner.vocabulary.concepts) > KNOWN_SHOWN)
+        raise UserError(
+            f"This image is outside the model's world: unlike the images of its training, it "
+            f"{', '.join(misfits)}. The model knows only images like those, and these concepts: "
+            f"{known}{more}. Use a run that was trained on such images, or set TEST.ANY_IMAGE true."
+        )
 
 
 @torch.no_grad()

@@ -21,6 +21,7 @@ from vsa.concepts.passes import Pass
 from vsa.concepts.space import ConceptSpace
 from vsa.concepts.survey import Survey, survey_objects
 from vsa.concepts.tables import add_boxes, derive_tables
+from vsa.concepts.world import World
 from vsa.config import CfgNode, require
 from vsa.data import Dataset, Feed, ImageDataset, QuestionDataset
 from vsa.errors import UserError
@@ -36,7 +37,7 @@ class ConceptLearner(Model):
 
     task = "question_answering"
 
-    added_state = ("combinations_are_exact",)
+    added_state = ("combinations_are_exact", "world.bounds")
 
     combinations: Tensor  # (C, C) training objects that have both concepts
     combinations_are_exact: Tensor  # () whether answers stated them; if not, they were judged
@@ -55,7 +56,7 @@ class ConceptLearner(Model):
         super().__init__()
         self.encoder, self.space, self.executor = encoder, space, executor
         self.scorers, self.losses = nn.ModuleDict(scorers), nn.ModuleDict(losses)
-        self.sampler = sampler
+        self.sampler, self.world = sampler, World()
         self._new_words: NewWords | None = None  # `stages` sets it, if the vocabulary has grown
         self._chains = [[scorers[name] for name in names] for names in chains]
         concepts = len(space.vocabulary.concepts)
@@ -212,6 +213,8 @@ class ConceptLearner(Model):
         examples = self._examples(dataset, self.feed(dataset, training=True))
         self.combinations = examples.combinations().to(self.device)
         self.combinations_are_exact.fill_(examples.are_stated)
+        assert isinstance(dataset, ImageDataset)
+        self.world.learn(dataset, keep=bool(self.cfg.MODEL.WEIGHTS))
         for scorer in self.chain:
             scorer.conclude(examples, self.space)
 

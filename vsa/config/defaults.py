@@ -156,3 +156,5 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.TEST.IMS_PER_BATCH = 32
     # In evaluation, each edge of every box moves by up to this share of the box's side.
     cfg.TEST.BOX_JITTER = 0.0
+    # `vsa ask` and `vsa describe` answer even about an image unlike those of training.
+    cfg.TEST.ANY_IMAGE = False
