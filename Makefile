@@ -30,6 +30,8 @@ setup: $(READY)
 $(BIN)/python:
 ifneq ($(CONDA),)
 	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.venv" --file environment.yml
+# Detectron2 lists its authors' formatter as a need, which it never imports and pip would report.
+	sed -i.bak '/^Requires-Dist: black/d' .venv/lib/python3*/site-packages/detectron2-*/METADATA
 else
 	@echo "Found no micromamba, mamba or conda: using venv and pip. Detectors cannot be trained with Detectron2."
 	$(PYTHON) -m venv .venv

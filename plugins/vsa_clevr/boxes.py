@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from pycocotools import mask as coco_mask
 
-from vsa.errors import UserError
+from vsa.errors import UserError, naming_extras
 from vsa.structures import match_boxes
 from vsa_clevr.geometry import IMAGE_SIZE, Camera, fit_cameras, project_boxes
 from vsa_clevr.scene_file import Scene
@@ -89,7 +88,10 @@ def _choose(scene: Scene, size: np.ndarray, projected: np.ndarray | None) -> Sce
     return SceneBoxes(projected, objects, PROJECTED)
 
 
+@naming_extras()
 def _mask_box(mask: dict[str, Any], size: np.ndarray) -> np.ndarray:
+    from pycocotools import mask as coco_mask
+
     height, width = mask["size"]
     if min(height, width) < 1:  # pycocotools would divide by zero, which kills the process
         raise ValueError("a mask of size 0")

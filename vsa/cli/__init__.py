@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from vsa.errors import UserError
+from vsa.errors import UserError, naming_extras
 from vsa.lazy import quick_imports
 from vsa.plugins import load_plugins
 
@@ -37,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from vsa.logs import log_to_console
 
         log_to_console()
-        status = arguments.handler(arguments) or 0
+        with naming_extras():
+            status = arguments.handler(arguments) or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

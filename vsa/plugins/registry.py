@@ -7,7 +7,7 @@ from typing import Any
 
 from fvcore.common.registry import Registry as FvcoreRegistry
 
-from vsa.errors import UserError, suggest
+from vsa.errors import UserError, naming_extras, suggest
 
 
 class Registry(FvcoreRegistry):
@@ -35,7 +35,8 @@ class Registry(FvcoreRegistry):
             )
         component = super().get(name)
         try:
-            return resolve_name(component) if isinstance(component, str) else component
+            with naming_extras():
+                return resolve_name(component) if isinstance(component, str) else component
         except UserError:
             raise
         except Exception as error:
