@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""Measures `vsa audit`: its time, and how often it raises a false alarm. See docs/audit.md."""
+"""Measures `vsa audit`: its time, its false alarms and its intervals. See docs/audit.md."""
 
 import argparse
 import resource
@@ -7,15 +7,25 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from vsa.evaluation import count_pairs, measure_dependence
+from vsa.evaluation import find_ties, rate
 from vsa.progress import track
 from vsa.sheets import write_csv
 
 SIZES = 30, 100, 300, 1000, 10_000
+SOURCES = {  # the number of objects in each
+    "60 of 10": [10] * 60,
+    "12 of 10": [10] * 12,
+    "60 of 1 to 40": np.geomspace(1, 40, 60).round().astype(int).tolist(),
+    "1 of 300 and 100 of 1": [300] + [1] * 100,
+    "20 of 2 and 200 of 1": [2] * 20 + [1] * 200,
+    "1,000 of 5": [5] * 1000,
+}
+LIKENESS = 1.0, 0.5, 0.0  # the correlation between objects of one source
 
 
 def time_audit(title: str, *arguments: object) -> None:
@@ -54,15 +64,40 @@ def false_alarms(rows: int, tables: int) -> float:
         sizes = rng.integers(2, 9, rng.integers(2, 5))
         concepts = {str(k): [*map(str, range(size))] for k, size in enumerate(sizes)}
         codes = np.stack([rng.choice(n, rows, p=rng.dirichlet(np.ones(n))) for n in sizes], 1)
-        pairs = measure_dependence(concepts, count_pairs(concepts, codes))
+        pairs = find_ties(concepts, codes)
         alarms += any(pair["biased"] for pair in pairs)
     return 100 * alarms / tables
+
+
+def draw(
+    rng: np.random.Generator, sources: np.ndarray, likeness: float, shares: np.ndarray
+) -> np.ndarray:
+    """(objects,) codes with these `shares`. Each is its source's own, or else drawn anew."""
+    shared, own = rng.choice(len(shares), (2, len(sources)), p=shares)
+    return np.where(rng.random(len(sources)) < likeness**0.5, shared[sources], own)
+
+
+def by_source(sizes: list[int], likeness: float, trials: int) -> list[float]:
+    """In percent: false ties, a planted tie found, and the coverage of rates from 50 to 90%."""
+    rng, outcomes = np.random.default_rng(len(sizes)), []
+    sources = np.repeat(np.arange(len(sizes)), sizes)
+    concepts = dict.fromkeys("ab", tuple("012345"))
+    for _ in range(trials):
+        a, b = (draw(rng, sources, likeness, rng.dirichlet([3] * n)) for n in rng.integers(2, 7, 2))
+        tied = np.where(draw(rng, sources, likeness, np.array([0.2, 0.8])), a, b)
+        ties = (find_ties(concepts, np.stack([a, c], 1), sources)[0]["biased"] for c in (b, tied))
+        true = rng.uniform(0.5, 0.9)
+        hits = draw(rng, sources, likeness, np.array([1 - true, true]))
+        low, high = rate(hits, sources=sources)["interval"]
+        outcomes.append([*ties, low <= 100 * true <= high])
+    return (100 * np.mean(outcomes, 0)).tolist()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the table that is timed")
     parser.add_argument("--tables", type=int, default=1000, help="simulated for each size")
+    parser.add_argument("--trials", type=int, default=1000, help="for each kind of sources")
     parser.add_argument("--labels", help="your own labelled images, to time with their leaks")
     parser.add_argument("--attributes", default="", help="of --labels")
     arguments = parser.parse_args()
@@ -73,6 +108,10 @@ def main() -> None:
         time_audit(arguments.labels, arguments.labels, "--attributes", arguments.attributes)
     for rows in SIZES if arguments.tables else ():
         print(f"False alarms in {rows:,} rows: {false_alarms(rows, arguments.tables):.1f}%")
+    for (name, sizes), likeness in product(SOURCES.items(), LIKENESS if arguments.trials else ()):
+        text = "false ties {:.1f}%, a tie found {:.0f}%, intervals cover {:.1f}%"
+        figures = by_source(sizes, likeness, arguments.trials)
+        print(f"Sources {name}, likeness {likeness}: {text.format(*figures)}")
 
 
 if __name__ == "__main__":

@@ -108,11 +108,14 @@ class ShortcutScorer(Scorer):
     def conclude(self, examples: Examples, space: ConceptSpace) -> None:
         if self.keys.PAIRS == AUTO:
             counts, inside = examples.combinations(), space.membership.cpu()
+            by_source = examples.source_p_values().tolist()
             self.untied = [
                 [s.source, s.target]
                 for s in self.shortcuts
                 if not is_tied(
-                    counts[inside[s.source]][:, inside[s.target]], len(self.shortcuts) // 2
+                    counts[inside[s.source]][:, inside[s.target]],
+                    len(self.shortcuts) // 2,
+                    by_source[s.source][s.target],
                 )
             ]
 

@@ -1,6 +1,7 @@
 """A concept learner's bias audit: its judgements of objects, as records for `vsa.evaluation`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,7 +49,12 @@ def audit_learner(
     if placed:
         audit["hierarchy_accuracy"] = percent(placed)
     places, guesses, matching = _match(dataset, labels, judged, len(hierarchy))
-    records = _records(learner, labels, places, guesses)
+    images = [image for image, _ in places]
+    records = replace(
+        _records(learner, labels, places, guesses),
+        sources=dataset.sources()[images],
+        repeated=dataset.repeated()[images],
+    )
     # The labels say which concepts belong together, even where the learner has that wrong.
     known = {name: words for name, words in records.concepts.items() if name in hierarchy}
     training = learner.training_dependence(known)

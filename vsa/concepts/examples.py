@@ -15,6 +15,7 @@ from vsa.concepts.objects import ObjectStore
 from vsa.concepts.passes import Learner
 from vsa.concepts.survey import Survey, count_combinations, survey_objects
 from vsa.data import QuestionDataset, build_dataset
+from vsa.evaluation import source_p_values
 from vsa.structures import ObjectBatch, to_device
 
 COUNTED_IMAGES = 1000  # thousands of objects: enough to see a bias, whatever the dataset's size
@@ -71,12 +72,26 @@ class Examples:
 
     def combinations(self) -> torch.Tensor:
         """(C, C) the objects that have both concepts: all as stated, or else some as judged."""
+        return count_combinations(self._counted[0], len(self.learner.vocabulary.concepts))
+
+    def source_p_values(self) -> torch.Tensor:
+        """(K, K) for each two attributes, `vsa.evaluation.source_p_values` of those objects."""
+        concepts, images = self._counted
+        names = self.learner.vocabulary.attributes
+        found = source_p_values(
+            dict.fromkeys(names, ()), concepts.numpy(), self._dataset.sources()[images]
+        )
+        return torch.tensor(
+            [[found.get((a, b), found.get((b, a), 0.0)) for b in names] for a in names]
+        )
+
+    @cached_property
+    def _counted(self) -> tuple[torch.Tensor, np.ndarray]:
+        """The concepts (M, K) and the images (M,) of the objects that are counted."""
         if self.are_stated:
-            concepts = torch.from_numpy(self.stated[self.images])
-        else:
-            spread = self._spread(COUNTED_IMAGES)
-            concepts = survey_objects(self.learner, self._feed.objects, spread).concepts
-        return count_combinations(concepts, len(self.learner.vocabulary.concepts))
+            return torch.from_numpy(self.stated[self.images]), self.images
+        found = survey_objects(self.learner, self._feed.objects, self._spread(COUNTED_IMAGES))
+        return found.concepts, found.images
 
     def validation(self) -> Examples | None:
         """The same of `DATASETS.VAL`, if it is set."""

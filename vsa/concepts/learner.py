@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, Self
 
 import numpy as np
@@ -37,10 +37,11 @@ class ConceptLearner(Model):
 
     task = "question_answering"
 
-    added_state = ("combinations_are_exact", "world.bounds")
+    added_state = ("combinations_are_exact", "source_p_values", "world.bounds")
 
     combinations: Tensor  # (C, C) training objects that have both concepts
     combinations_are_exact: Tensor  # () whether answers stated them; if not, they were judged
+    source_p_values: Tensor  # (K, K) of the attributes' ties in training, tested by source
 
     def __init__(
         self,
@@ -62,6 +63,7 @@ class ConceptLearner(Model):
         concepts = len(space.vocabulary.concepts)
         self.register_buffer("combinations", torch.zeros(concepts, concepts, dtype=torch.long))
         self.register_buffer("combinations_are_exact", torch.tensor(False))
+        self.register_buffer("source_p_values", torch.zeros([len(space.vocabulary.attributes)] * 2))
 
     @classmethod
     def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
@@ -213,6 +215,7 @@ class ConceptLearner(Model):
         examples = self._examples(dataset, self.feed(dataset, training=True))
         self.combinations = examples.combinations().to(self.device)
         self.combinations_are_exact.fill_(examples.are_stated)
+        self.source_p_values.copy_(examples.source_p_values())
         assert isinstance(dataset, ImageDataset)
         self.world.learn(dataset, keep=bool(self.cfg.MODEL.WEIGHTS))
         for scorer in self.chain:
@@ -227,7 +230,12 @@ class ConceptLearner(Model):
             for name, words in concepts.items()
         }
         tables = {(a, b): counts[np.ix_(at[a], at[b])] for a, b in combinations(concepts, 2)}
-        return measure_dependence(concepts, tables, bool(self.combinations_are_exact))
+        pairs = product(self.vocabulary.attributes, repeat=2)
+        by_source = {
+            (a, b): p
+            for (a, b), p in zip(pairs, self.source_p_values.flatten().tolist(), strict=True)
+        }
+        return measure_dependence(concepts, tables, bool(self.combinations_are_exact), by_source)
 
     def calibrate(self, validate: Callable[[], float]) -> None:
         for scorer in self.chain:

@@ -10,15 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vsa.evaluation.sources import source_p_value
+
 SIGNIFICANCE = 0.01  # the chance of a false alarm, over all pairs together
 TIED_FROM = 0.2  # Cramér's V
 RARE_BELOW = 0.25  # of the count that independence predicts
 CHI_SQUARED_FROM = 5  # with a smaller expected count in any cell, χ² is not distributed as χ²
 DRAWS = 500  # random tables at a time
 TO_COLLECT = 3
+LARGE_FROM = 10_000  # cells; such a table is not simulated, and its empty cells are not all listed
 
 Concepts = Mapping[str, Sequence[str]]  # attribute -> its concepts
-Tables = Mapping[tuple[str, str], np.ndarray]
+Pair = tuple[str, str]  # of attributes
+Tables = Mapping[Pair, np.ndarray]
 Dependence = Sequence[Mapping[str, Any]]  # as `measure_dependence` returns it
 
 
@@ -33,13 +37,37 @@ def count_pairs(concepts: Concepts, codes: np.ndarray) -> dict[tuple[str, str], 
     return tables
 
 
-def is_tied(counts: ArrayLike, pairs: int = 1) -> bool:
+def source_p_values(
+    concepts: Concepts, codes: np.ndarray, sources: np.ndarray | None
+) -> dict[Pair, float]:
+    """For each pair of attributes, the p-value when `sources` (N,) count in place of objects.
+
+    It is 0 where each object is its own source, since the counts then say all.
+    """
+    found = dict.fromkeys(combinations(concepts, 2), 0.0)
+    if sources is not None and len(np.unique(sources)) < len(sources):
+        for (i, first), (j, second) in combinations(enumerate(concepts), 2):
+            rows = (codes[:, i] >= 0) & (codes[:, j] >= 0)
+            found[first, second] = source_p_value(codes[rows, i], codes[rows, j], sources[rows])
+    return found
+
+
+def find_ties(
+    concepts: Concepts, codes: np.ndarray, sources: np.ndarray | None = None, exact: bool = True
+) -> list[dict[str, Any]]:
+    """`measure_dependence` of objects with `codes` (N, K), from `sources` (N,)."""
+    by_source = source_p_values(concepts, codes, sources)
+    return measure_dependence(concepts, count_pairs(concepts, codes), exact, by_source)
+
+
+def is_tied(counts: ArrayLike, pairs: int = 1, by_source: float = 0.0) -> bool:
     """Whether two attributes depend on each other beyond chance, and enough to matter.
 
     `pairs` is the number of tables that the caller examines, for which the test is corrected.
+    `by_source` is the pair's entry of `source_p_values`.
     """
     table = _occupied(counts)
-    return _p_value(table, pairs) < SIGNIFICANCE and _matters(table)
+    return _p_value(table, pairs, by_source) < SIGNIFICANCE and _matters(table)
 
 
 def is_connected(counts: ArrayLike) -> bool:
@@ -51,27 +79,33 @@ def is_connected(counts: ArrayLike) -> bool:
 
 
 def measure_dependence(
-    concepts: Concepts, tables: Tables, exact: bool = True
+    concepts: Concepts,
+    tables: Tables,
+    exact: bool = True,
+    by_source: Mapping[Pair, float] | None = None,
 ) -> list[dict[str, Any]]:
     """An entry for each of `tables`, as `dependence` in results.json and audit.json has them.
 
     Counts that are not `exact` are a model's judgements. A rare combination may then be a few
-    mistakes, and so connects nothing.
+    mistakes, and so connects nothing. `by_source` is what `source_p_values` gave for the objects.
     """
-    entries = []
+    entries, by_source = [], by_source or {}
     for (first, second), counts in tables.items():
         rows = np.array(concepts[first], object)[counts.any(1)]
         columns = np.array(concepts[second], object)[counts.any(0)]
         table = _occupied(counts)
-        p_value = _p_value(table, len(tables))
+        p_value = _p_value(
+            table, len(tables), by_source.get((first, second), by_source.get((second, first), 0))
+        )
         biased = p_value < SIGNIFICANCE and _matters(table)
         rare = (table > 0) & _scarce(table) & biased
         links = (table > 0) & (exact | ~rare)
         cells: dict[str, Any] = {
-            "missing": np.argwhere(table == 0),
+            "missing": np.argwhere(table == 0)[:LARGE_FROM],
             "rare": np.argwhere(rare),
             "collect": _to_collect(table, links) if biased else [],
         }
+        is_small = table.size <= LARGE_FROM
         entries.append(
             {
                 "attributes": [first, second],
@@ -81,7 +115,7 @@ def measure_dependence(
                 "connected": is_connected(links),
                 **{key: [[rows[i], columns[j]] for i, j in found] for key, found in cells.items()},
                 "counts": {
-                    row: dict(zip(columns, line, strict=True))
+                    row: {c: n for c, n in zip(columns, line, strict=True) if n or is_small}
                     for row, line in zip(rows, table.tolist(), strict=True)
                 },
                 "exact": exact,
@@ -92,11 +126,14 @@ def measure_dependence(
 
 def table_of(pair: Mapping[str, Any], concepts: Concepts, with_rare: bool = True) -> np.ndarray:
     """The counts in an entry of `dependence`, in the order of `concepts`."""
-    rows, columns = (concepts[attribute] for attribute in pair["attributes"])
-    counts, left_out = pair["counts"], set() if with_rare else set(map(tuple, pair["rare"]))
-    return np.array(
-        [[counts.get(a, {}).get(b, 0) * ((a, b) not in left_out) for b in columns] for a in rows]
-    )
+    rows, columns = ({c: i for i, c in enumerate(concepts[name])} for name in pair["attributes"])
+    table = np.zeros((len(rows), len(columns)), int)
+    left_out = set() if with_rare else set(map(tuple, pair["rare"]))
+    for a, line in pair["counts"].items():
+        for b, count in line.items():
+            if a in rows and b in columns and (a, b) not in left_out:
+                table[rows[a], columns[b]] = count
+    return table
 
 
 def cramers_v(counts: ArrayLike) -> float:
@@ -114,15 +151,22 @@ def _pearson(table: np.ndarray) -> Any:
     return chi2_contingency(table, correction=False)
 
 
-def _p_value(table: np.ndarray, pairs: int) -> float:
-    """Pearson's test of independence, with Bonferroni's correction for `pairs` tests."""
-    if min(table.shape) < 2:
+def _p_value(table: np.ndarray, pairs: int, by_source: float) -> float:
+    """Pearson's test of independence, with Bonferroni's correction for `pairs` tests.
+
+    A tie must show among the sources as well as among the objects.
+    """
+    if min(table.shape) < 2 or pairs * by_source >= 1:
         return 1.0
     test = _pearson(table)
-    p_value = test.pvalue
-    if test.expected_freq.min() < CHI_SQUARED_FROM:
+    if test.expected_freq.min() >= CHI_SQUARED_FROM:
+        p_value = test.pvalue
+    elif table.size <= LARGE_FROM:
         p_value = _simulated_p_value(table, max(4 * DRAWS, round(2 * pairs / SIGNIFICANCE)))
-    return min(1.0, pairs * float(p_value))
+    else:
+        cells = np.divmod(np.repeat(np.arange(table.size), table.ravel()), table.shape[1])
+        p_value = source_p_value(*cells, np.arange(table.sum()))
+    return min(1.0, pairs * max(float(p_value), by_source))
 
 
 def _simulated_p_value(table: np.ndarray, draws: int) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
+from dataclasses import astuple
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,6 +52,7 @@ class DetectionEvaluator(Evaluator):
             }
 
     def summarize(self, records: list[ImageRecord]) -> dict[str, Any]:
+        records = [*map(self._without_ignored, records)]
         _, found, true = zip(*records, strict=True)
         min_score = self.model.detector.min_score
         objects = sum(len(image.boxes) for image in true)
@@ -68,6 +70,17 @@ class DetectionEvaluator(Evaluator):
             **counts,
             "by_class": {names[index]: percent(row[0]) for index, row in by_class.items()},
         }
+
+    def _without_ignored(self, record: ImageRecord) -> ImageRecord:
+        """As COCO scores crowds: a stray detection that lies mostly in one does not count."""
+        if not len(regions := self.dataset.ignored_boxes(record.image)):
+            return record
+        boxes = record.found.boxes
+        near = np.maximum(boxes[:, None, :2], regions[:, :2])
+        inside = (np.minimum(boxes[:, None, 2:], regions[:, 2:]) - near).clip(0).prod(-1).max(1)
+        kept = inside < 0.5 * (boxes[:, 2:] - boxes[:, :2]).prod(-1)
+        kept[match_boxes(boxes, record.true.boxes)[:, 0]] = True
+        return record._replace(found=Detections(*(part[kept] for part in astuple(record.found))))
 
 
 def count_hits(found: Detections, true: Detections, min_score: float) -> int:

@@ -23,12 +23,20 @@ def _describe_tie(pair: Mapping[str, Any], data: str) -> str:
         f"(Cramér's V {pair['cramers_v']:.2f})."
     )
     if missing := [spell_combination(pair, words) for words in pair["missing"]]:
-        text += f" {'Never seen' if pair['exact'] else 'Not found'}: {spell_some(missing)}."
+        total = count_missing(pair)
+        text += f" {'Never seen' if pair['exact'] else 'Not found'}: {spell_some(missing, total)}."
     if rare := [
         f"{spell_combination(pair, (a, b))} ({pair['counts'][a][b]:,})" for a, b in pair["rare"]
     ]:
         text += f" Rare: {spell_some(rare)}."
     return text
+
+
+def count_missing(pair: Mapping[str, Any]) -> int:
+    """Of a very large table, `missing` lists only the first."""
+    lines = pair["counts"].values()
+    filled = sum(bool(count) for line in lines for count in line.values())
+    return len(lines) * len(set().union(*lines)) - filled
 
 
 def _advise(pair: Mapping[str, Any], is_treated: bool) -> str:
@@ -43,11 +51,11 @@ def _advise(pair: Mapping[str, Any], is_treated: bool) -> str:
 
 
 def describe_groups(figures: Mapping[str, Any]) -> list[str]:
-    """The worst group, and seen against unseen, from what `group_figures` returns."""
-    if not isinstance(worst := figures.get("worst_group"), Mapping):
-        return []
-    lines = [f"The worst group is {spell_group(worst['group'])}: {describe_rate(worst)}."]
-    if "unseen" in figures:
+    """The worst group, seen against unseen, and what near-duplicates hide, from `group_figures`."""
+    lines = []
+    if isinstance(worst := figures.get("worst_group"), Mapping):
+        lines.append(f"The worst group is {spell_group(worst['group'])}: {describe_rate(worst)}.")
+    if lines and "unseen" in figures:
         seen = (
             f", against {describe_rate(figures['seen'])} on the others" if "seen" in figures else ""
         )
@@ -55,7 +63,20 @@ def describe_groups(figures: Mapping[str, Any]) -> list[str]:
             "On combinations that are missing or rare in training, accuracy is "
             f"{describe_rate(figures['unseen'])}{seen}."
         )
-    return lines
+    return lines + describe_repeats(figures)
+
+
+def describe_repeats(figures: Mapping[str, Any]) -> list[str]:
+    if not (fresh := figures.get("without_duplicates")):
+        return []
+    subject = f"{fresh['left_out']:,} objects share a source with training, as near-duplicates do"
+    if "accuracy" not in fresh:
+        return [f"All {subject}, so the figures say nothing of new images."]
+    return [f"{subject}. Without them, accuracy is {describe_attributes(fresh['each_attribute'])}."]
+
+
+def describe_attributes(each_attribute: Mapping[str, Mapping[str, Any]]) -> str:
+    return spell_some([f"{describe_rate(each)} on {name}" for name, each in each_attribute.items()])
 
 
 def spell_group(group: Mapping[str, str]) -> str:
@@ -70,11 +91,12 @@ def spell_combination(pair: Mapping[str, Any], concepts: Sequence[str]) -> str:
     return spell_group(dict(zip(pair["attributes"], concepts, strict=True)))
 
 
-def spell_some(names: Sequence[str]) -> str:
-    """The first few of `names`, and how many more there are."""
-    more = f" and {len(names) - MAX_NAMED:,} more" if len(names) > MAX_NAMED else ""
+def spell_some(names: Sequence[str], total: int = 0) -> str:
+    """The first few of `names`, and how many more there are, of `total` if that is larger."""
+    total = max(total, len(names))
+    more = f" and {total - MAX_NAMED:,} more" if total > MAX_NAMED else ""
     return ", ".join(names[:MAX_NAMED]) + more
 
 
 def _speaks_for_itself(concept: str) -> bool:
-    return any(map(str.isalpha, concept)) and concept not in ("yes", "no", "true", "false")
+    return any(map(str.isalpha, concept)) and concept.lower() not in ("yes", "no", "true", "false")

@@ -1,13 +1,13 @@
 """Accuracy for each group, and on seen and unseen combinations, as plain functions of records."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from vsa.evaluation.dependence import Concepts, Dependence, table_of
-from vsa.evaluation.intervals import interval, rate
+from vsa.evaluation.intervals import rate, rates
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,20 @@ class Records:
     # (N,) codes for each attribute that the model predicts; the others only form groups.
     # -1 is no answer or an unknown concept, and is wrong.
     predictions: Mapping[str, np.ndarray]
+    sources: np.ndarray | None = None  # (N,) codes; objects that share one are not independent
+    repeated: np.ndarray | None = None  # (N,) whether training has an object of the same source
+
+    def select(self, rows: np.ndarray) -> "Records":
+        return replace(
+            self,
+            truth=self.truth[rows],
+            predictions={name: codes[rows] for name, codes in self.predictions.items()},
+            sources=self.sources_of(rows),
+            repeated=None if self.repeated is None else self.repeated[rows],
+        )
+
+    def sources_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.sources is None else self.sources[rows]
 
     def labels(self, attribute: str) -> np.ndarray:
         return self.truth[:, list(self.concepts).index(attribute)]
@@ -37,14 +51,22 @@ def group_figures(records: Records, training: Dependence = ()) -> dict[str, Any]
     Each has an `accuracy`, a `count` and an `interval`. A group is a combination of all the
     attributes, so an object that lacks a label is in none; `ungrouped` counts those. A group is
     unseen if any two of its concepts are missing or rare together in `training`.
+
+    `each_attribute` has such a figure for each attribute alone. If some objects are `repeated`,
+    `without_duplicates` has both kinds for the others, and the number `left_out`.
     """
     scored = np.zeros(len(records.truth), bool)
     for attribute in records.predictions:
         scored |= records.labels(attribute) >= 0
     if not scored.any():
         return {}
-    right = records.right()
-    figures: dict[str, Any] = {"objects": _figure(records, right, scored)}
+    figures: dict[str, Any] = {"objects": _figure(records.select(scored))}
+    figures["each_attribute"] = _each_attribute(records)
+    if records.repeated is not None and (left_out := int(records.repeated[scored].sum())):
+        fresh = records.select(scored & ~records.repeated)
+        figures["without_duplicates"] = {"left_out": left_out} | (
+            _figure(fresh) | {"each_attribute": _each_attribute(fresh)} if len(fresh.truth) else {}
+        )
     # An attribute that labels no object would leave every object out.
     columns = np.flatnonzero((records.truth >= 0).any(0))
     rows = np.flatnonzero((records.truth[:, columns] >= 0).all(1))
@@ -54,26 +76,18 @@ def group_figures(records: Records, training: Dependence = ()) -> dict[str, Any]
         return figures
 
     members, membership = _distinct(records.truth[rows])
-    counts, hits = np.bincount(membership), np.bincount(membership, right[rows])
+    by_group = rates(records.right()[rows], membership, records.sources_of(rows))
     words = list(records.concepts.items())
     groups = [
-        {
-            "group": {words[k][0]: words[k][1][codes[k]] for k in columns},
-            "accuracy": round(100 * found / count, 4),
-            "count": count,
-            "interval": bounds,
-        }
-        for codes, found, count, bounds in zip(
-            *(array.tolist() for array in (members, hits, counts, interval(hits, counts))),
-            strict=True,
-        )
+        {"group": {words[k][0]: words[k][1][codes[k]] for k in columns}} | figure
+        for codes, figure in zip(members.tolist(), by_group, strict=True)
     ]
     if (seen := _are_seen(records.concepts, members, training)) is not None:
         for group, is_seen in zip(groups, seen.tolist(), strict=True):
             group["seen"] = is_seen
         for name, chosen in ("seen", seen), ("unseen", ~seen):
             if chosen.any():
-                figures[name] = _figure(records, right, rows[chosen[membership]])
+                figures[name] = _figure(records.select(rows[chosen[membership]]))
     return figures | {"worst_group": min(groups, key=worst_first), "groups": groups}
 
 
@@ -82,13 +96,18 @@ def worst_first(group: Mapping[str, Any]) -> tuple[float, int]:
     return group["accuracy"], -group["count"]
 
 
-def _figure(records: Records, right: np.ndarray, rows: np.ndarray) -> dict[str, Any]:
-    by_attribute = {}
+def _figure(records: Records) -> dict[str, Any]:
+    by_attribute = {name: each["accuracy"] for name, each in _each_attribute(records).items()}
+    return rate(records.right(), sources=records.sources) | {"by_attribute": by_attribute}
+
+
+def _each_attribute(records: Records) -> dict[str, dict[str, Any]]:
+    figures = {}
     for attribute, predicted in records.predictions.items():
-        truth = records.labels(attribute)[rows]
-        if (labelled := truth >= 0).any():
-            by_attribute[attribute] = rate((predicted[rows] == truth)[labelled])["accuracy"]
-    return rate(right[rows]) | {"by_attribute": by_attribute}
+        if (rows := records.labels(attribute) >= 0).any():
+            right = predicted[rows] == records.labels(attribute)[rows]
+            figures[attribute] = rate(right, sources=records.sources_of(rows))
+    return figures
 
 
 def _distinct(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -55,7 +55,7 @@ def suggested_errors(records: Records, training: Dependence) -> list[dict[str, A
             if attribute not in records.predictions:
                 continue
             truth, cue = records.labels(attribute), records.labels(given)
-            rows = (truth >= 0) & (cue >= 0) & counts.any(0)[cue]
+            rows = (truth >= 0) & (cue >= 0) & counts.any(0)[cue] & counts.any(1)[truth]
             truth, predicted = truth[rows], records.predictions[attribute][rows]
             is_suggested, cue = counts >= SUGGESTED_FROM * counts.max(0), cue[rows]
             if (wrong := predicted != truth).any():
@@ -64,7 +64,9 @@ def suggested_errors(records: Records, training: Dependence) -> list[dict[str, A
                 followed = is_suggested[predicted, cue] & (predicted >= 0)
                 entries.append(
                     {"attribute": attribute, "given": given}
-                    | rate(followed[wrong], "share")
+                    | rate(
+                        followed[wrong], "share", records.sources_of(np.flatnonzero(rows)[wrong])
+                    )
                     | {"by_chance": round(by_chance, 4)}
                 )
     return entries

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from vsa.evaluation.dependence import RARE_BELOW, SIGNIFICANCE, TIED_FROM, Dependence
-from vsa.evaluation.findings import spell_group
+from vsa.evaluation.dependence import RARE_BELOW, SIGNIFICANCE, TIED_FROM, Dependence, table_of
+from vsa.evaluation.findings import count_missing, spell_group
 from vsa.evaluation.groups import worst_first
 from vsa.report.blocks import Block, Picture, Table, heat_map
 
@@ -22,7 +22,12 @@ JUDGED = (
 )
 
 Figures = Mapping[str, Any]
-SLICES = {"objects": "All", "seen": "Seen combinations", "unseen": "Unseen combinations"}
+SLICES = {
+    "objects": "All",
+    "seen": "Seen combinations",
+    "unseen": "Unseen combinations",
+    "without_duplicates": "All but near-duplicates of training",
+}
 
 
 def dependence_blocks(dependence: Dependence) -> list[Block]:
@@ -37,7 +42,7 @@ def dependence_blocks(dependence: Dependence) -> list[Block]:
             _yes_or_no(pair["biased"]),
             pair["cramers_v"],
             _spell_p(pair["p_value"]),
-            len(pair["missing"]),
+            count_missing(pair),
             len(pair["rare"]),
             _yes_or_no(pair["connected"]),
         ]
@@ -85,8 +90,8 @@ def group_blocks(
 
 def _counts(pair: Figures) -> list[Table]:
     counts = pair["counts"]
-    values = np.array([list(line.values()) for line in counts.values()])
-    rows, columns = list(counts), list(next(iter(counts.values())))
+    rows, columns = list(counts), [*dict.fromkeys(c for line in counts.values() for c in line)]
+    values = table_of(pair, dict(zip(pair["attributes"], (rows, columns), strict=True)))
     return grid(
         values, values / values.max(), rows, columns, pair["attributes"], "Training objects"
     )
@@ -98,7 +103,7 @@ def _slices(figures: Figures) -> Table:
     rows = [
         [title, *_rate(figures[key]), *map(figures[key]["by_attribute"].get, attributes)]
         for key, title in SLICES.items()
-        if key in figures
+        if "accuracy" in figures.get(key, ())
     ]
     return Table(
         ["", "Accuracy", "95% interval", "Count", *(f"{a} alone" for a in attributes)], rows
@@ -122,6 +127,8 @@ def _group_map(groups: Sequence[Figures]) -> list[Table]:
         return []
     found = {tuple(group["group"].values()): group["accuracy"] for group in groups}
     rows, columns = (sorted(set(side)) for side in zip(*found, strict=True))
+    if len(rows) * len(columns) > MAX_CELLS:
+        return []
     values = np.array([[found.get((a, b), np.nan) for b in columns] for a in rows])
     return grid(values, 1 - values / 100, rows, columns, attributes, "Accuracy (darker is worse)")
 
