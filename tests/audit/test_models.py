@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from support import tiny_cfg, tiny_overrides
 from vsa import engine
 from vsa.cli import main
 from vsa.data import build_dataset
+from vsa.evaluation import is_tied
 
 EXAMPLES = named_files("docs/audit.md")
 
@@ -213,3 +215,40 @@ def test_a_run_without_labels_is_searched_for_leaks_by_its_own_judgements(
     vsa.train(cfg)
     page = (tmp_path / "run/report.html").read_text()
     assert "judgements stand in" in page and "The background alone predicts" in page
+
+
+def test_a_folder_from_the_field_is_judged_against_what_the_run_trained_on(drawn, tmp_path):
+    rows = drawn(tmp_path, train=120, test=40, tie=1)
+    data = ["LABELS.FILE", tmp_path / "labels.csv", "DATASETS.TRAIN", "labels_train"]
+    data += ["DATASETS.VAL", "labels_val", "DATASETS.TEST", "labels_test"]
+    own = engine.train(tiny_cfg(tmp_path / "run", *data, config="files/base.yaml"))
+    for row in rows[120:]:
+        (home := tmp_path / "field" / f"{row['color']}-{row['shape']}".upper()).mkdir(
+            parents=True, exist_ok=True
+        )
+        shutil.copy(tmp_path / row["image"], home)
+    results = vsa.audit(tmp_path / "field", run=tmp_path / "run", leaks=False)
+    for key in ("objects", "seen", "unseen"):
+        assert results[key]["by_attribute"] == own["datasets"]["labels_test"][key]["by_attribute"]
+    text = " ".join(finding["text"] for finding in results["findings"])
+    assert results["model"]["split"] == "test" and "flatter" not in text
+    assert "In the run's training data, color and shape depend on each other" in text
+
+
+def test_a_run_does_not_take_the_like_objects_of_few_photographs_for_a_tie(
+    drawn, written, tmp_path
+):
+    rows = drawn(tmp_path, train=12, test=8, tie=0.75, seed=2)
+    boxes = [{"x0": x, "y0": 0, "x1": 32, "y1": 32} for x in range(10)]
+    table = written(tmp_path / "labels.csv", [row | box for row in rows for box in boxes])
+    data = ["LABELS.FILE", table, "LABELS.VAL_SHARE", 0, "DATASETS.TRAIN", "labels_train"]
+    data += ["DATASETS.VAL", [], "DATASETS.TEST", "labels_test", "MODEL.SCORERS", "nscl"]
+    entry = engine.train(tiny_cfg(tmp_path / "run", *data, config="files/base.yaml"))["datasets"][
+        "labels_test"
+    ]
+    for (pair,) in entry["audit"]["dependence"], vsa.audit(table, leaks=False)["dependence"]:
+        assert (
+            is_tied([[*line.values()] for line in pair["counts"].values()]) and not pair["biased"]
+        )
+    low, high = entry["objects"]["interval"]
+    assert high - low > 28  # as of eight objects, and not of eighty

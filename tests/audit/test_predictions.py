@@ -1,6 +1,8 @@
+import csv
 import html
 import json
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -148,3 +150,60 @@ def test_an_attribute_without_a_column_is_said_to_be_unpredicted(lazy, written, 
     results = vsa.audit("labels.csv", predictions=said, leaks=False)
     assert "does not predict color" in results["findings"][0]["text"]
     assert len(results["groups"]) == 4
+
+
+def test_each_attribute_has_its_own_figure_and_headline(tied, lazy, written, tmp_path):
+    results = vsa.audit(
+        "labels.csv", predictions=written(tmp_path / "said.csv", lazy), output=tmp_path, leaks=False
+    )
+    shape = 100 * sum(row["shape"] == SUGGESTED[row["color"]] for row in tied) / len(tied)
+    assert {k: v["accuracy"] for k, v in results["each_attribute"].items()} == {
+        "color": 100,
+        "shape": shape,
+    }
+    assert f"on color, {shape:.1f}% of 80" in results["findings"][0]["text"]
+    page = (tmp_path / "report.html").read_text()
+    assert "% right on shape" in page and "% right in all" not in page
+
+
+def test_a_column_of_predictions_goes_before_a_copy_of_the_truth(tied, audit, written, tmp_path):
+    rows = [
+        {"id": Path(r["image"]).stem, "shape": r["shape"], "prediction": "circle"} for r in tied
+    ]
+    assert audit(rows, attributes="shape")["objects"]["accuracy"] == 50
+
+
+@pytest.mark.parametrize("scale", [1, 1 / 64])
+def test_a_stray_detection_does_not_spoil_an_image_s_only_object(audit, written, tmp_path, scale):
+    def row(number, kind, start, scale=1):
+        corners = dict(
+            zip(("x0", "y0", "x1", "y1"), [start, start, start + 20, start + 20], strict=True)
+        )
+        return {"image": f"{number}.png", "kind": kind} | {k: v * scale for k, v in corners.items()}
+
+    for number in (0, 1):
+        Image.new("RGB", (64, 64)).save(tmp_path / f"{number}.png")
+    labels = written(tmp_path / "labels.csv", [row(0, "cat", 0), row(1, "dog", 0)])
+    said = [row(0, "cat", 0, scale), row(0, "dog", 40, scale), row(1, "dog", 40, scale)]
+    assert [group["accuracy"] for group in audit(said, labels)["groups"]] == [100, 0]
+
+
+@pytest.mark.parametrize("cause", ["Training lacks the color pink", "under two labels"])
+def test_errors_with_another_cause_are_named_and_not_called_bias(tied, written, tmp_path, cause):
+    """Every error is on a combination that the tied training data lacks or has rarely."""
+    with Path("labels.csv").open() as stream:
+        rows = [row | {"image": Path(row["image"]).resolve()} for row in csv.DictReader(stream)]
+    usual = [row for row in rows[160:] if row["shape"] == SUGGESTED[row["color"]]]
+    said, odd = [dict(row) for row in rows[160:]], []
+    for number, row in enumerate(usual):
+        if "pink" in cause:
+            row["color"] = "pink" if number % 2 else row["color"]
+        else:
+            copy = shutil.copy(row["image"], tmp_path / f"{number}.png")
+            said.append(row | {"image": copy})
+            odd.append(row | {"image": copy, "color": "red" if row["color"] == "blue" else "blue"})
+    labels, predictions = written(tmp_path / "a.csv", rows + odd), written(tmp_path / "b.csv", said)
+    results = vsa.audit(labels, predictions=predictions, leaks=False)
+    text = " ".join([*(finding["text"] for finding in results["findings"]), *results["warnings"]])
+    assert results["unseen"]["interval"][1] < results["seen"]["interval"][0]
+    assert cause in text and "leans on the bias" not in text and not results["suggested_errors"]

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from vsa.audit import questions
 from vsa.audit.answers import JOURNAL, Answers, Model
-from vsa.audit.duplicates import find_duplicates
+from vsa.audit.duplicates import find_conflicts, find_duplicates
 from vsa.audit.leaks import find_leaks
-from vsa.audit.models import Examiner
+from vsa.audit.models import Examiner, Training
 from vsa.audit.objects import DatasetObjects, Objects, TableObjects
 from vsa.audit.page import write_audit_page
 from vsa.audit.problems import Problems
@@ -19,8 +21,9 @@ from vsa.audit.summary import summarize
 from vsa.config import CfgNode, get_cfg
 from vsa.data import QuestionDataset, build_dataset, read_labels
 from vsa.errors import UserError
-from vsa.evaluation import count_pairs, measure_dependence
+from vsa.evaluation import find_ties
 from vsa.files import local_path
+from vsa.logs import log_to_console
 from vsa.plugins import registries
 from vsa.sheets import spelling
 
@@ -48,6 +51,8 @@ def audit(
     The arguments are those of `vsa audit`, but `model` and `vqa` may be the functions themselves.
     Without `output`, nothing is written.
     """
+    if not logging.getLogger().handlers:  # what was read must reach a caller without logging
+        log_to_console()
     _check_arguments([predictions, model, run, vqa], split, limit, model or vqa, vqa)
     folder = claim_folder(output, "dependence", JOURNAL) if output else None
     names = attributes.split(",") if isinstance(attributes, str) else attributes
@@ -57,26 +62,30 @@ def audit(
     # An audit takes the splits as they are, but a run's own table is read as the run read it.
     keys = trained.label_keys(labels, names) if trained else []
     keys = ["LABELS.VAL_SHARE", 0, "LABELS.TEST_SHARE", 0, *keys, "LABELS.FILE", str(labels)]
-    cfg = get_cfg(None, [*keys, *(["LABELS.ATTRIBUTES", names] if names else []), *overrides])
-
-    datasets, problems = _datasets(cfg, str(labels)), Problems()
-    objects = _objects(cfg, datasets, names, optional=vqa is not None)
+    keys += ["LABELS.ATTRIBUTES", names] if names else []
+    if not (leaks or (trained and "LABELS.VERSION" in keys)):  # a run's splits may rest on them
+        keys += ["LABELS.NEAR_DUPLICATES", False]
+    cfg, problems = get_cfg(None, [*keys, *overrides]), Problems()
+    if datasets := _datasets(cfg, str(labels)):
+        objects = _dataset_objects(datasets, names, leaks, optional=vqa is not None)
+    elif vqa is None:
+        cfg, objects = _table_objects(cfg, trained)
+    else:
+        objects = None
     results: dict[str, Any] = _examine(objects) if objects else {"dependence": []}
-    # Without a training split, nothing says which combinations the model has seen.
-    has_training = objects is not None and objects.training not in ("val", "test")
-    training = results["dependence"] if has_training else []
-    if trained and objects:  # a run knows what it has seen, whatever it is now tested on
-        training = trained.learner.training_dependence(objects.concepts)
+    conflicts = find_conflicts(objects, problems) if objects else np.zeros(0, bool)
     asked = None
     if answers and vqa:
         asked = (
             questions.from_datasets(datasets, limit)
             if datasets
-            else questions.from_table(local_path(labels), names, limit)
+            else questions.from_table(local_path(labels), names, limit, cfg.LABELS)
         )
         results |= questions.audit_vqa(answers, asked, problems)
     elif objects:
-        examiner = Examiner(objects, training, split, problems)
+        training = _training(objects, results, trained)
+        results |= {"training_dependence": training.dependence} if trained else {}
+        examiner = Examiner(objects, training, split, conflicts, problems)
         if answers:
             results |= examiner.function(answers, limit, cfg)
         elif predictions:
@@ -86,7 +95,7 @@ def audit(
 
     searched = objects if leaks else None
     results["leaks"] = find_leaks(searched, PROBED_OBJECTS, problems) if searched else []
-    results["duplicates"] = find_duplicates(searched, problems) if searched else []
+    results["duplicates"] = find_duplicates(searched) if searched else []
     results["problems"] = problems.by_kind
     findings = summarize(results, _why_no_leaks(objects, leaks))
     results = audit_results(str(labels), results, findings, problems.describe())
@@ -126,11 +135,26 @@ def _datasets(cfg: CfgNode, labels: str) -> list[QuestionDataset]:
     return datasets
 
 
-def _objects(
-    cfg: CfgNode, datasets: Sequence[QuestionDataset], attributes: Sequence[str], optional: bool
+def _table_objects(cfg: CfgNode, trained: TrainedRun | None) -> tuple[CfgNode, Objects | None]:
+    """With the config that read them. Folders from the field are named as the run's were."""
+    others = trained.naming_keys() if trained and not cfg.LABELS.ATTRIBUTES else []
+    # A table's columns speak for themselves.
+    tries = [*others, []] if local_path(cfg.LABELS.FILE).is_dir() else [[], *others]
+    failures = {}
+    for keys in tries if not cfg.LABELS.PATTERN else [[]]:
+        attempt = cfg.clone()
+        attempt.merge_from_list(keys)
+        try:
+            return attempt, TableObjects(read_labels(attempt))
+        except UserError as error:
+            failures[bool(keys)] = error
+    message = str(failures[False]).replace("LABELS.ATTRIBUTES", "--attributes")
+    raise UserError(message.replace("LABELS.FILE: ", "").replace("LABELS.FILE ", "")) from None
+
+
+def _dataset_objects(
+    datasets: Sequence[QuestionDataset], attributes: Sequence[str], leaks: bool, optional: bool
 ) -> Objects | None:
-    if not datasets:
-        return None if optional else TableObjects(read_labels(cfg))
     labelled = []
     for dataset in datasets:
         if (labels := dataset.labels()) and any(map(any, labels.objects)):
@@ -139,15 +163,29 @@ def _objects(
             return None
         else:
             raise UserError(f"The objects of {dataset.name} have no labels to audit.")
-    return DatasetObjects(labelled, attributes)
+    objects = DatasetObjects(labelled, attributes)
+    if leaks:
+        objects.join_copies()
+    return objects
 
 
 def _examine(objects: Objects) -> dict[str, Any]:
-    tables = count_pairs(objects.concepts, objects.codes[objects.rows(objects.training)])
+    rows = objects.rows(objects.training)
     return {
         "splits": {split: objects.describe(split) for split in objects.split_names},
-        "dependence": measure_dependence(objects.concepts, tables),
+        "dependence": find_ties(objects.concepts, objects.codes[rows], objects.sources[rows]),
     }
+
+
+def _training(objects: Objects, results: dict[str, Any], trained: TrainedRun | None) -> Training:
+    if trained:  # a run knows what it has seen, whatever it is now tested on
+        known = trained.adopt(objects)
+        return Training(trained.learner.training_dependence(objects.concepts), known)
+    if objects.training in ("val", "test"):  # nothing says what the model has seen
+        return Training([], {})
+    counts = results["splits"][objects.training]["concepts"]
+    seen = {name: {word for word, count in each.items() if count} for name, each in counts.items()}
+    return Training(results["dependence"], seen)
 
 
 def _why_no_leaks(objects: Objects | None, wanted: bool) -> str:

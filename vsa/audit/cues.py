@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vsa.audit.objects import Photo, pixel_box
+from vsa.audit.objects import pixel_box
+from vsa.data import Photo
 
 BORDER = 1 / 16  # of each side; where objects have no boxes, this stands for the background
 MIN_BACKGROUND = 0.05  # of the image

@@ -10,7 +10,7 @@ from PIL import Image
 from vsa.audit.answers import Answers
 from vsa.audit.journal import Failure
 from vsa.audit.objects import Objects
-from vsa.audit.predictions import code_concepts, concept_key
+from vsa.audit.predictions import code_concepts
 from vsa.audit.problems import Problems
 from vsa.config import CfgNode
 from vsa.errors import UserError
@@ -68,7 +68,8 @@ class Function:
                     after[row].get(attribute) != self._said[row].get(attribute) for row in rows
                 ]
                 entries.append(
-                    {"intervention": name, "attribute": attribute} | rate(flipped, "flipped")
+                    {"intervention": name, "attribute": attribute}
+                    | rate(flipped, "flipped", self.objects.sources[rows])
                 )
         return entries
 
@@ -92,7 +93,7 @@ def _read(answer: Any) -> dict[str, str]:
     if not isinstance(answer, Mapping):
         raise TypeError(f"it returned a {type(answer).__name__}, not {{attribute: concept}}")
     return {
-        spelling(name): concept_key(word.item() if hasattr(word, "item") else word)
+        spelling(name): str(word.item() if hasattr(word, "item") else word).strip()
         for name, word in answer.items()
         if word is not None and np.prod(getattr(word, "shape", 1)) == 1  # not a vector of scores
     }

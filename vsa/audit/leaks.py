@@ -8,12 +8,14 @@ import numpy as np
 from vsa.audit.cues import CUES, Features, measure_cues
 from vsa.audit.objects import Objects
 from vsa.audit.problems import Problems
+from vsa.data import number_distinct
 from vsa.evaluation import spell_group
 from vsa.progress import track
 
 WORKING_SIDE = 384  # pixels
 FOLDS = 5
-MIN_IMAGES = 5  # of a concept, for it to be probed
+MIN_SOURCES = 5  # of a concept, for it to be probed
+MAX_CONCEPTS = 100  # probed for each attribute
 SIGNIFICANCE = 0.01  # over all cues and attributes together
 MIN_GAIN = 0.2  # of the way from chance to 100%
 HINT_FROM = 0.5  # standard deviations between two concepts
@@ -24,16 +26,24 @@ SHOWN_OBJECTS = 4
 def find_leaks(objects: Objects, limit: int, problems: Problems) -> list[dict[str, Any]]:
     """An entry for each cue and attribute, from about `limit` training objects."""
     leaks = []
-    rows, images, measured = _measure(objects, limit, problems)
-    if len(set(images)) < 2 * MIN_IMAGES:
+    rows, measured = _measure(objects, limit, problems)
+    sources = number_distinct(objects.sources[rows].tolist())
+    if len(set(sources)) < 2 * MIN_SOURCES:
         return []
-    codes = objects.codes[rows]
+    # Each attribute's commonest concepts, and the codes (n, K) of the objects among those.
+    kept = [
+        np.sort(np.argsort(-np.bincount(c[c >= 0], minlength=1), kind="stable")[:MAX_CONCEPTS])
+        for c in objects.codes[rows].T
+    ]
+    pairs = zip(objects.codes[rows].T, kept, strict=True)
+    codes = np.stack([np.where(np.isin(c, each), each.searchsorted(c), -1) for c, each in pairs], 1)
     for cue in track([cue for cue in measured if any(measured[cue])], "Probing for leaks"):
         names = list(dict.fromkeys(name for features in measured[cue] for name in features))
         values = np.array([[found.get(name, 0.0) for name in names] for found in measured[cue]])
-        evidence = _cross_validate(values, codes, images, [*map(len, objects.concepts.values())])
-        for k, (attribute, concepts) in enumerate(objects.concepts.items()):
-            if not (score := _score(evidence[k], codes[:, k], images)):
+        evidence = _cross_validate(values, codes, sources, [*map(len, kept)])
+        for k, (attribute, words) in enumerate(objects.concepts.items()):
+            concepts = [words[code] for code in kept[k]]
+            if not (score := _score(evidence[k], codes[:, k], sources)):
                 continue
             leaks.append({"attribute": attribute, "cue": cue, **score})
             leaks[-1]["hint"] = _hint(values, names, codes[:, k], attribute, concepts)
@@ -53,15 +63,14 @@ def gain(leak: Mapping[str, Any]) -> float:
 
 def _measure(
     objects: Objects, limit: int, problems: Problems
-) -> tuple[np.ndarray, np.ndarray, dict[str, list[Features]]]:
-    """The sampled rows, the image of each, and their features for each cue."""
+) -> tuple[np.ndarray, dict[str, list[Features]]]:
+    """The sampled rows and their features for each cue."""
     rows: list[int] = []
-    images: list[int] = []
     measured: dict[str, list[Features]] = {cue: [] for cue in CUES}
     is_part = []
     if objects.has_images or objects.has_boxes:
         sample = objects.sample_images(objects.training, limit)
-        for image, together in enumerate(track(sample, "Measuring cues")):
+        for together in track(sample, "Measuring cues"):
             photo = objects.try_photo(together[0], WORKING_SIDE, problems)
             if photo is None and objects.has_images:
                 continue
@@ -69,18 +78,17 @@ def _measure(
             is_part.append(boxes is not None and not np.allclose(boxes, (0, 0, 1, 1)))
             for index, row in enumerate(together):
                 rows.append(row)
-                images.append(image)
                 for cue, features in cues_of(index).items():
                     measured[cue].append(features)
     if not any(is_part):  # such boxes would only repeat the image's size
         del measured["box position"], measured["box shape"]
-    return np.array(rows, int), np.array(images, int), measured
+    return np.array(rows, int), measured
 
 
 def _cross_validate(
-    values: np.ndarray, codes: np.ndarray, images: np.ndarray, sizes: Sequence[int]
+    values: np.ndarray, codes: np.ndarray, sources: np.ndarray, sizes: Sequence[int]
 ) -> list[np.ndarray]:
-    """For each attribute, (N, concepts) p(concept | cue) / p(concept), fitted on other images.
+    """For each attribute, (N, concepts) p(concept | cue) / p(concept), fitted on other sources.
 
     Dividing by the prior makes the best guess the one that is best when concepts count equally.
     One forest serves all attributes, as a regression on their one-hot labels.
@@ -93,7 +101,7 @@ def _cross_validate(
     forest = ExtraTreesRegressor(
         25, min_samples_leaf=2 + len(codes) // 500, max_features=0.7, random_state=0
     )
-    prior, folds = DummyRegressor(), PredefinedSplit(images % FOLDS)
+    prior, folds = DummyRegressor(), PredefinedSplit(sources % FOLDS)
     with_cue, without = (
         cross_val_predict(model, values, targets.astype(float).squeeze(), cv=folds)
         for model in (forest if np.ptp(values, axis=0).any() else prior, prior)
@@ -102,13 +110,16 @@ def _cross_validate(
     return np.split(ratios, np.cumsum(sizes)[:-1], 1)
 
 
-def _score(evidence: np.ndarray, truth: np.ndarray, images: np.ndarray) -> dict[str, Any]:
-    """Balanced accuracy against chance, or nothing if under two concepts have enough images."""
+def _score(evidence: np.ndarray, truth: np.ndarray, sources: np.ndarray) -> dict[str, Any]:
+    """Balanced accuracy against chance, or nothing if under two concepts have enough sources."""
     from scipy.special import ndtr
 
-    # Objects of one image share its background, so the images are what is independent.
-    support = np.array([len(set(images[truth == code])) for code in range(evidence.shape[1])])
-    if len(probed := np.flatnonzero(support >= MIN_IMAGES)) < 2:
+    # Objects of one source share its background, so the sources are what is independent.
+    sizes = [
+        np.unique(sources[truth == c], return_counts=True)[1] for c in range(evidence.shape[1])
+    ]
+    support = np.array([each.sum() ** 2 / max((each**2).sum(), 1) for each in sizes])  # Kish's
+    if len(probed := np.flatnonzero(support >= MIN_SOURCES)) < 2:
         return {}
     rows = np.isin(truth, probed)
     truth, guess = truth[rows], probed[evidence[rows][:, probed].argmax(1)]
@@ -133,7 +144,7 @@ def _hint(
     concepts: Sequence[str],
 ) -> str:
     """The feature in which concepts differ most, as in "white lies further left than black"."""
-    codes = np.flatnonzero(np.bincount(truth[truth >= 0]) >= MIN_IMAGES)
+    codes = np.flatnonzero(np.bincount(truth[truth >= 0]) >= MIN_SOURCES)
     if len(codes) < 2:
         return ""
     means = np.array([values[truth == code].mean(0) for code in codes])
@@ -155,7 +166,7 @@ def _examples(
     own = {code: np.flatnonzero(truth == code) for code in set(truth.tolist()) - {-1}}
     recall = {code: np.mean(evidence[found].argmax(1) == code) for code, found in own.items()}
     examples = {}
-    for code in sorted(own, key=lambda code: (len(own[code]) < MIN_IMAGES, -recall[code]))[
+    for code in sorted(own, key=lambda code: (len(own[code]) < MIN_SOURCES, -recall[code]))[
         :SHOWN_CONCEPTS
     ]:
         clearest = own[code][np.argsort(-evidence[own[code], code], kind="stable")]

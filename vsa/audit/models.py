@@ -1,8 +1,8 @@
 """Tests a model of any kind on one split of the objects."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,21 +16,34 @@ from vsa.config import CfgNode
 from vsa.data import check_images
 from vsa.errors import UserError, suggest
 from vsa.evaluation import Records, explain_errors, group_figures, rate
+from vsa.evaluation.dependence import Dependence
+from vsa.evaluation.mistakes import suggested_errors
 
-Dependence = Sequence[Mapping[str, Any]]
+
+class Training(NamedTuple):
+    """What the model is taken to have learned from. Both are empty where that is not known."""
+
+    dependence: Dependence
+    concepts: Mapping[str, Collection[str]]  # by attribute
 
 
 class Examiner:
-    """`training` is the dependence in the training split. `split` may be left to be chosen."""
+    """`split` may be left to be chosen. `conflicts` (N,) marks images that have two labels."""
 
     def __init__(
-        self, objects: Objects, training: Dependence, split: str | None, problems: Problems
+        self,
+        objects: Objects,
+        training: Training,
+        split: str | None,
+        conflicts: np.ndarray,
+        problems: Problems,
     ) -> None:
         if split is not None and split not in objects.split_names:
             raise UserError(
                 f"No object is in the split {split}. {suggest(split, objects.split_names)}"
             )
         self.objects, self.training, self.problems = objects, training, problems
+        self._conflicts = conflicts
         self._splits = [split] if split else objects.split_names[::-1]
 
     def predictions(self, path: Path) -> dict[str, Any]:
@@ -65,14 +78,41 @@ class Examiner:
     def _figures(
         self, name: str, split: str, rows: np.ndarray, predictions: Mapping[str, np.ndarray]
     ) -> dict[str, Any]:
-        records = Records(self.objects.concepts, self.objects.codes[rows], predictions)
-        if not (figures := group_figures(records, self.training)):
+        objects, ties = self.objects, self.training.dependence
+        records = Records(
+            objects.concepts,
+            objects.codes[rows],
+            predictions,
+            objects.sources[rows],
+            objects.repeated(rows),
+        )
+        if not (figures := group_figures(records, ties)):
             raise UserError(f"No object of {split} has a label for {', '.join(predictions)}.")
-        errors = explain_errors(records, figures.get("groups", ()), self.training)
+        errors = explain_errors(records, figures.get("groups", ()), ties)
+        new, is_new = self._new_concepts(records)
+        if (explained := is_new | self._conflicts[rows]).any():
+            rest = records.select(~explained)
+            sides = {k: v for k, v in group_figures(rest, ties).items() if k in ("seen", "unseen")}
+            figures["other_causes"] = {"new_concepts": new, "count": int(explained.sum())} | sides
+            errors["suggested_errors"] = suggested_errors(rest, ties)
         for mistake in errors["mistakes"]:
             mistake["row"] = int(rows[mistake["row"]])
             mistake["image"] = self.objects.names[mistake["row"]]
         answered = np.all([codes >= 0 for codes in predictions.values()], 0)
         model = {"name": name, "split": split, "predicts": list(predictions)}
         model["does_not_predict"] = [a for a in self.objects.concepts if a not in predictions]
-        return {"model": model, "answered": rate(answered, "share")} | figures | errors
+        return (
+            {"model": model, "answered": rate(answered, "share", records.sources)}
+            | figures
+            | errors
+        )
+
+    def _new_concepts(self, records: Records) -> tuple[dict[str, list[str]], np.ndarray]:
+        """The concepts of `records` that training lacks, and (n,) the objects that have one."""
+        new, is_new = {}, np.zeros(len(records.truth), bool)
+        for name, known in self.training.concepts.items():
+            words, labels = records.concepts[name], records.labels(name)
+            if codes := [c for c in np.unique(labels[labels >= 0]) if words[c] not in known]:
+                new[name] = [words[code] for code in codes]
+                is_new |= np.isin(labels, codes)
+        return new, is_new

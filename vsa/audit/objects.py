@@ -6,23 +6,20 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from vsa.audit.problems import Problems
-from vsa.data import Labels, LabelTable, QuestionDataset, read_image
+from vsa.data import Labels, LabelTable, Photo, QuestionDataset, number_distinct, read_reduced
 from vsa.errors import UserError, suggest
+from vsa.labels.copies import group_copies, thumbnail
+from vsa.labels.layout import SPLITS
+from vsa.labels.sources import join_codes
+from vsa.progress import track
 
-SPLITS = ("train", "val", "test")
-SOUGHT_FILES = 200  # if none of so many exists, the table is taken to have no images
-
-
-class Photo(NamedTuple):
-    pixels: np.ndarray  # (H, W, 3) uint8, perhaps reduced
-    size: tuple[int, int]  # the image's own width and height
-    kind: str  # the file's format and colour mode, or "" if it is no file
+COMPARED_OBJECTS = 20_000  # of each registered dataset, in the search for near-duplicates
 
 
 class Objects(ABC):
@@ -35,7 +32,8 @@ class Objects(ABC):
     has_boxes: bool
     splits: np.ndarray  # (N,)
     split_names: Sequence[str]  # those that have objects, with the one for training first
-    sources: Mapping[str, str]  # what each split is
+    origins: Mapping[str, str]  # what each split is
+    sources: np.ndarray  # (N,) equal for objects that are not independent
     has_images: bool
 
     @abstractmethod
@@ -60,6 +58,11 @@ class Objects(ABC):
     def rows(self, split: str) -> np.ndarray:
         return np.flatnonzero(self.splits == split)
 
+    def repeated(self, rows: np.ndarray) -> np.ndarray:
+        """(n,) whether each of `rows` is held out, and yet shares a source with training."""
+        trains = (self.splits == self.training) & (self.training not in ("val", "test"))
+        return ~trains[rows] & np.isin(self.sources[rows], self.sources[trains])
+
     def describe(self, split: str) -> dict[str, Any]:
         rows, concepts = self.rows(split), {}
         for codes, (name, words) in zip(self.codes[rows].T, self.concepts.items(), strict=True):
@@ -67,7 +70,7 @@ class Objects(ABC):
             concepts[name] = dict(zip(words, counts, strict=True))
             concepts[name] |= {"without a label": unlabelled} if unlabelled else {}
         images = len(set(map(self.images.__getitem__, rows.tolist())))
-        source = self.sources[split]
+        source = self.origins[split]
         return {"source": source, "images": images, "objects": len(rows), "concepts": concepts}
 
     def sample_images(self, split: str, limit: int) -> list[list[int]]:
@@ -106,28 +109,16 @@ class TableObjects(Objects):
         self.codes, self.splits = table.codes, np.asarray(table.splits)
         self.has_boxes = table.boxes is not None
         self.split_names = [split for split in SPLITS if (self.splits == split).any()]
-        self.sources = {
+        self.origins = {
             split: "drawn at random" if split in table.drawn_splits else "as the labels give it"
             for split in self.split_names
         }
-        sought = range(0, len(self.names), len(self.names) // SOUGHT_FILES + 1)
         self._hash = cache(hash_file)  # once for all the objects of an image
-        self.has_images = any(table.file(row).is_file() for row in sought)
+        self.sources, self.has_images = table.sources, table.has_images()
 
     def photo(self, row: int, side: int | None = None) -> Photo:
-        path = self.table.file(row)
-        try:
-            with Image.open(path) as image:
-                kind, size = f"{image.format} ({image.mode})", image.size
-                if side:
-                    image.draft(None, (side, side))  # a JPEG then decodes at a fraction of its size
-                drafted, pixels = image.size, read_image(image)
-        except (OSError, UserError, Image.DecompressionBombError):
-            pixels = read_image(path)  # raises the error that names the file
-            kind, size = "", (pixels.shape[1], pixels.shape[0])
-            drafted = size
-        is_turned = pixels.shape[1] != drafted[0]
-        return Photo(_reduce(pixels, side), size[::-1] if is_turned else size, kind)
+        photo = read_reduced(self.table.file(row), side, self.table.bits)
+        return photo._replace(pixels=_reduce(photo.pixels, side))
 
     def boxes(self, rows: Sequence[int], photo: Photo | None) -> np.ndarray | None:
         return None if self.table.boxes is None else self.table.boxes[rows]
@@ -169,7 +160,22 @@ class DatasetObjects(Objects):
         self.images = [(dataset.name, image) for dataset, image, _ in self._places]
         self.splits = np.array([dataset.name for dataset, _, _ in self._places])
         self.split_names = [dataset.name for dataset, _ in labelled]
-        self.sources = {each.name: each.describe().get("source", "") for each, _ in labelled}
+        self.origins = {each.name: each.describe().get("source", "") for each, _ in labelled}
+        own = {dataset.name: dataset.sources().tolist() for dataset, _ in labelled}
+        self.sources = number_distinct(
+            (each.name, own[each.name][i]) for each, i, _ in self._places
+        )
+
+    def join_copies(self) -> None:
+        """Gives near-duplicate images one source."""
+        images = [
+            rows for s in self.split_names for rows in self.sample_images(s, COMPARED_OBJECTS)
+        ]
+        photos = (self.photo(rows[0]) for rows in track(images, "Looking for near-duplicates"))
+        copies = np.arange(len(self.sources))
+        groups = group_copies(np.array([thumbnail(photo.pixels) for photo in photos]))
+        copies[[rows[0] for rows in images]] = -1 - groups
+        self.sources = join_codes([self.sources, copies])
 
     def photo(self, row: int, side: int | None = None) -> Photo:
         dataset, image, _ = self._places[row]

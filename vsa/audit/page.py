@@ -29,12 +29,12 @@ from vsa.report import (
 )
 
 HEADLINES = {
-    "objects": "% right in all",
     "questions": "% right in all",
     "seen": "% on seen combinations",
     "unseen": "% on unseen combinations",
     "worst_group": "% on the worst group",
 }
+MAX_HEADLINES = 6  # for single attributes
 MAX_CONCEPTS = 12  # named for each attribute
 MAX_ILLUSTRATED = 16  # leaks
 SCENE_SIDE = 240
@@ -100,6 +100,8 @@ def leak_blocks(leaks: Sequence[Results], objects: Objects) -> list[Any]:
 
 def _findings(results: Results) -> list[Any]:
     headlines = [Headline(results[k]["accuracy"], HEADLINES[k]) for k in HEADLINES if k in results]
+    each = [*results.get("each_attribute", {}).items()][:MAX_HEADLINES]
+    headlines[:0] = [Headline(figure["accuracy"], f"% right on {name}") for name, figure in each]
     findings = [Note(f["text"]) if f["needs_attention"] else f["text"] for f in results["findings"]]
     return [*headlines, *findings, *map(Note, results["warnings"])]
 
@@ -185,8 +187,8 @@ def _duplicates(entries: Sequence[Results], objects: Objects) -> list[Any]:
         return []
     rows = [[entry["split"], entry["images"], entry["alike"]] for entry in entries]
     blocks: list[Any] = [
-        "Images that look the same as one of an earlier split when both are made very small. "
-        "audit.json lists the pairs, and these run from the likest to the least alike.",
+        "Images that look the same as one of an earlier split when both are made very small, or "
+        "that have its source. audit.json lists the pairs.",
         Table(["Split", "Images compared", "Near-duplicates"], rows),
     ]
     for pair in (pair for entry in entries for pair in entry["examples"]):

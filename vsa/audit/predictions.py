@@ -1,7 +1,8 @@
 """Reads a model's predictions from a table, and matches its rows to the labelled objects."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,21 +11,27 @@ import numpy as np
 from vsa.audit.objects import Objects
 from vsa.audit.problems import Problems
 from vsa.errors import UserError
+from vsa.labels.images import NameIndex
+from vsa.labels.sheet import ID_COLUMNS, IMAGE_COLUMNS, are_shares, box_columns, read_boxes
 from vsa.sheets import read_table, spelling
 from vsa.structures import match_boxes, normalize_answer
 
-BOX_COLUMNS = ("x0", "y0", "x1", "y1")  # in pixels
+PREDICTED = ("prediction", "predicted", "pred")
 
 
 class PredictionsFile:
-    """Neither the order of its rows nor their letter case changes a result."""
+    """The order of its rows changes no result."""
 
     def __init__(self, path: Path, objects: Objects) -> None:
         self.path, self.objects = path, objects
-        table = read_table(path, ["image"])
+        named = (*IMAGE_COLUMNS, *ID_COLUMNS)
+        table = read_table(path, [named])
         self.columns, self.lines = table.columns, table.lines
-        self.attributes = [name for name in objects.concepts if name in self.columns]
-        if not self.attributes:
+        self._names = next(self.columns[name] for name in named if name in self.columns)
+        self._said = {
+            name: cells for name in objects.concepts if (cells := self._column(name)) is not None
+        }
+        if not self._said:
             raise UserError(
                 f"{path} needs a column for at least one of {', '.join(objects.concepts)}. It has "
                 f"{', '.join(self.columns)}."
@@ -32,13 +39,20 @@ class PredictionsFile:
         # An image is known by the last of its rows among the objects.
         last_rows = dict(zip(objects.names, range(len(objects.names)), strict=True))
         self._images = np.fromiter(map(last_rows.get, objects.names), int)  # (N,) of each object
-        self._targets = _find_images(self.columns["image"], last_rows, objects)  # (lines,) or -1
+        self._targets = _find_images(self._names, last_rows)  # (lines,) or -1
         if (self._targets < 0).all():
-            example = f", such as {self.columns['image'][0]}" if len(self._targets) else ""
+            example = f", such as {self._names[0]}" if len(self._targets) else ""
             raise UserError(
                 f"No row of {path} names a labelled image{example}. The labels name images like "
                 f"{objects.names[0]}."
             )
+
+    def _column(self, attribute: str) -> list[str] | None:
+        """Beside a column of predictions, one of the attribute's own name holds the truth."""
+        names = [f"{attribute}_{word}" for word in PREDICTED]
+        names += [f"{word}_{attribute}" for word in PREDICTED]
+        names += PREDICTED * (len(self.objects.concepts) == 1)
+        return next((self.columns[n] for n in (*names, attribute) if n in self.columns), None)
 
     def covers(self, rows: np.ndarray) -> bool:
         """Whether it has anything to say of the objects `rows`."""
@@ -49,11 +63,12 @@ class PredictionsFile:
         # Each object and each line has a slot, which is an image or, in scenes, an object.
         slots, targets = self._images[rows], self._targets
         used = np.isin(targets, slots)  # the other lines are of other splits, or extra
-        if self.objects.has_boxes and len(np.unique(slots)) < len(slots):
+        is_crowded = len(np.unique(slots)) < len(slots)
+        if self.objects.has_boxes and (is_crowded or box_columns(self.columns)):
             slots, targets = rows, self._match_boxes(rows, used)
             used &= targets >= 0
         problems.add(
-            "extra_rows", [self._name(line) for line in np.flatnonzero(targets < 0).tolist()]
+            "extra_rows", [self._names[line] for line in np.flatnonzero(targets < 0).tolist()]
         )
         lines, targets = np.flatnonzero(used), targets[used]
         counts = np.bincount(targets, minlength=len(self._images))
@@ -63,8 +78,8 @@ class PredictionsFile:
         problems.add("repeated_rows", [names[row] for row in repeats.tolist()])
 
         predictions, conflicts = {}, np.zeros(len(counts), bool)
-        for attribute in self.attributes:
-            said = np.array(self.columns[attribute], object)[lines]
+        for attribute, cells in self._said.items():
+            said = np.array(cells, object)[lines]
             codes = code_concepts(said, attribute, self.objects.concepts, problems)
             chosen = np.full(len(counts), -1)
             chosen[targets] = codes
@@ -76,6 +91,13 @@ class PredictionsFile:
 
     def _match_boxes(self, rows: np.ndarray, used: np.ndarray) -> np.ndarray:
         """The targets, with each of the `used` lines matched to one of `rows`, or to -1."""
+        if not (sides := box_columns(self.columns)):
+            raise UserError(
+                f"{self.path}: the images hold several objects, so each row needs its box, in the "
+                "columns x0, y0, x1 and y1."
+            )
+        boxes = read_boxes(self.path, sides, self.columns)
+        in_shares = are_shares(boxes)
         objects_of, lines_of, targets = defaultdict(list), defaultdict(list), self._targets.copy()
         for row in rows.tolist():
             objects_of[self._images[row]].append(row)
@@ -85,24 +107,12 @@ class PredictionsFile:
             photo = self.objects.photo(objects_of[image][0], side=1)
             true = self.objects.boxes(objects_of[image], photo)
             assert true is not None
-            given, which = np.unique([*map(self._box, lines)], axis=0, return_inverse=True)
+            given, which = np.unique(boxes[lines], axis=0, return_inverse=True)
             matched = np.full(len(given), -1)
-            for found, index in match_boxes(given / np.tile(photo.size, 2), true):
+            for found, index in match_boxes(given / (1 if in_shares else photo.size * 2), true):
                 matched[found] = objects_of[image][index]
             targets[lines] = matched[which]
         return targets
-
-    def _box(self, line: int) -> list[float]:
-        try:
-            return [float(self.columns[name][line] or 0) for name in BOX_COLUMNS]
-        except (KeyError, ValueError) as error:
-            raise UserError(
-                f"{self.path}, line {self.lines[line]}: the images hold several objects, so each "
-                f"row needs its box, as numbers of pixels in {', '.join(BOX_COLUMNS)}."
-            ) from error
-
-    def _name(self, line: int) -> str:
-        return self.columns["image"][line]
 
 
 def code_concepts(
@@ -112,16 +122,32 @@ def code_concepts(
     problems: Problems,
 ) -> np.ndarray:
     """(n,) the code of each word, or -1 for one that is no concept of the attribute."""
-    known = {concept_key(concept): code for code, concept in enumerate(concepts[attribute])}
+    find = concept_finder(concepts[attribute])
     # A concept learner spells an ambiguous concept with its attribute.
-    known |= {f"{attribute}={word}": code for code, word in enumerate(concepts[attribute])}
-    lookup = {word: known.get(concept_key(word), -1) for word in set(said)}
+    lookup = {word: find(word.removeprefix(f"{attribute}=")) for word in set(said)}
     codes = np.fromiter(map(lookup.get, said), int)
-    unknown = [
-        f"{attribute} {concept_key(said[index])!r}" for index in np.flatnonzero(codes < 0).tolist()
-    ]
+    unknown = [f"{attribute} {said[index]!r}" for index in np.flatnonzero(codes < 0).tolist()]
     problems.add("unknown_concepts", unknown)
     return codes
+
+
+def concept_finder(concepts: Sequence[str]) -> Callable[[str], int]:
+    """From a word to its position, or -1. Another spelling does if it fits only one concept."""
+
+    def as_number(word: str) -> str:  # a spreadsheet or a model turns 007 into 7
+        return re.sub(r"^0+(?=\d+$)", "", concept_key(word))
+
+    ways: list[tuple[Callable[[str], str], dict[str, int]]] = [
+        (str, {}),
+        (concept_key, {}),
+        (as_number, {}),
+    ]
+    for spell, codes in ways:
+        for code, concept in enumerate(concepts):
+            codes[spell(concept)] = -1 if spell(concept) in codes else code
+    return lambda word: next(
+        (codes[spell(word)] for spell, codes in ways if spell(word) in codes), -1
+    )
 
 
 def concept_key(word: object) -> str:
@@ -129,49 +155,16 @@ def concept_key(word: object) -> str:
     return normalize_answer(spelling(word)).removesuffix(".0")
 
 
-def _find_images(names: Sequence[str], images: Mapping[str, int], objects: Objects) -> np.ndarray:
+def _find_images(names: Sequence[str], images: Mapping[str, int]) -> np.ndarray:
     """(len(names),) the image that each name means, or -1.
 
-    It may differ in letter case, and start in another folder than the labels' names do, as long
-    as it fits only one image.
+    It may differ in letter case, lack its suffix, and start in another folder than the labels'
+    names do, as long as it fits only one image.
     """
-
-    @cache
-    def by_ending(length: int) -> dict[tuple[str, ...], list[int]]:
-        endings = defaultdict(list)
-        for image, parts in paths():
-            endings[parts[-length:]].append(image)
-        return endings
-
-    @cache
-    def paths() -> list[tuple[int, tuple[str, ...]]]:
-        return [(image, _parts(objects.path(image))) for image in images.values()]
-
-    @cache
-    def by_folded_name() -> dict[str, int]:
-        folded: dict[str, int] = {}
-        for name, image in images.items():
-            key = name.casefold()
-            folded[key] = -1 if key in folded else image
-        return folded
+    index = cache(lambda: NameIndex(images))
 
     def find(name: str) -> int:
-        if (image := by_folded_name().get(name.casefold())) is not None:
-            return image
-        parts = _parts(name)
-        for length in range(len(parts), 0, -1):
-            fits = [
-                image
-                for image in by_ending(length).get(parts[-length:], ())
-                if length == len(parts) or length >= len(_parts(objects.names[image]))
-            ]
-            if fits:
-                return fits[0] if len(fits) == 1 else -1
-        return -1
+        fitting = index().fitting(name, wholly=True)
+        return images[fitting[0]] if len(fitting) == 1 else -1
 
     return np.array([images[name] if name in images else find(name) for name in names], int)
-
-
-def _parts(path: str) -> tuple[str, ...]:
-    parts = path.casefold().replace("\\", "/").split("/")
-    return tuple(part for part in parts if part not in ("", ".", ".."))

@@ -7,6 +7,7 @@ MAX_EXAMPLES = 5
 
 MEANINGS = {
     "unreadable_images": "Images that could not be read, and were not searched for leaks",
+    "conflicting_labels": "Images that are there under two labels, which no model can both give",
     "missing_rows": "Objects that have no row in the predictions, and count as wrong",
     "extra_rows": "Rows of the predictions that match no labelled object, and are not used",
     "repeated_rows": "Rows of the predictions that repeat an earlier row's object",

@@ -12,14 +12,14 @@ from vsa.audit.runs import judged_labels
 from vsa.audit.summary import describe_leaks
 from vsa.data import QuestionDataset, cached_folder
 from vsa.errors import UserError
-from vsa.evaluation import count_pairs, describe_bias, measure_dependence
+from vsa.evaluation import count_pairs, describe_bias, measure_dependence, source_p_values
 from vsa.files import read_json, write_json
 from vsa.report import Note, Run, Section
 
 logger = logging.getLogger(__name__)
 
 TITLE = "Leaks"
-VERSION = 2  # part of the cache key; raise it when cues or probes change
+VERSION = 3  # part of the cache key; raise it when cues or probes change
 # Every run pays for this section, so it reads less than `vsa audit` does.
 MAX_OBJECTS = 600
 MAX_PIXELS = 150_000_000
@@ -54,13 +54,15 @@ def _blocks(run: Run) -> list[Any]:
         write_json(folder / "leaks.json", find_leaks(objects, limit, Problems()))
 
     key = [VERSION, dataset.fingerprint, objects.concepts, objects.codes.tolist(), limit]
+    key.append(objects.sources.tolist())
     leaks = read_json(cached_folder("leaks", key, search) / "leaks.json")
     # The bias audit knows only the attributes that the model learns.
     tables = count_pairs(objects.concepts, objects.codes)
     others = {p: t for p, t in tables.items() if not set(p) <= set(dataset.vocabulary.attributes)}
+    by_source = source_p_values(objects.concepts, objects.codes, objects.sources) if others else {}
     ties = [
         (True, describe_bias(p))
-        for p in measure_dependence(objects.concepts, others)
+        for p in measure_dependence(objects.concepts, others, by_source=by_source)
         if p["biased"]
     ]
     for needs_attention, text in [*ties, *describe_leaks(leaks)]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vsa.audit.objects import Objects, TableObjects
-from vsa.audit.predictions import code_concepts
+from vsa.audit.predictions import code_concepts, concept_finder
 from vsa.audit.problems import Problems
 from vsa.concepts import ConceptLearner
 from vsa.config import CfgNode, get_cfg
@@ -32,13 +32,43 @@ class TrainedRun:
         self.learner = learner
 
     def label_keys(self, labels: str | Path, attributes: Sequence[str]) -> list[Any]:
-        """Its settings, if it trained on `labels`, so that the same rows are held out."""
+        """Its settings, if it trained on `labels`, so that the same rows are held out.
+
+        Other labels that name no splits come from the field, and all test.
+        """
         keys = self.learner.cfg.get("LABELS", {})
         if not keys.get("FILE") or local_path(keys.FILE).resolve() != local_path(labels).resolve():
-            return []
+            return ["LABELS.DEFAULT_SPLIT", "test"]
         if attributes and not set(attributes) >= set(self.learner.vocabulary.attributes):
             keys = {**keys, "HOLD_OUT": ()}  # it names concepts of attributes that are not read
         return [part for key, value in keys.items() for part in (f"LABELS.{key}", value)]
+
+    def naming_keys(self) -> list[list[Any]]:
+        """Settings by which the folders of other images may name its attributes."""
+        keys = self.learner.cfg.LABELS
+        names = ["LABELS.ATTRIBUTES", keys.ATTRIBUTES or self.learner.vocabulary.attributes]
+        return [[*names, "LABELS.PATTERN", keys.PATTERN]] * bool(keys.PATTERN) + [names]
+
+    def adopt(self, objects: Objects) -> dict[str, list[str]]:
+        """Spells the objects' concepts as the run does, and returns its own for each attribute.
+
+        A table also gains those that it lacks, since the run may answer with them.
+        """
+        vocabulary, known = self.learner.vocabulary, {}
+        hierarchy, concepts = self.learner.summary().get("hierarchy", {}), dict(objects.concepts)
+        for name in filter(vocabulary.attributes.__contains__, concepts):
+            known[name] = words = [word.removeprefix(f"{name}=") for word in vocabulary.concepts]
+            codes = [*map(concept_finder(words), concepts[name])]
+            concepts[name] = [
+                words[code] if code >= 0 and codes.count(code) == 1 else concept
+                for concept, code in zip(concepts[name], codes, strict=True)
+            ]
+        taken = {word for words in concepts.values() for word in words}
+        for name in known if isinstance(objects, TableObjects) else ():
+            own = (w.removeprefix(f"{name}=") for w in hierarchy.get(name, ()) if w not in taken)
+            concepts[name] = [*dict.fromkeys([*concepts[name], *own])]
+        objects.concepts = concepts
+        return known
 
     def predict(
         self, cfg: CfgNode, objects: Objects, split: str, rows: np.ndarray, problems: Problems

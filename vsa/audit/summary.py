@@ -7,6 +7,7 @@ from vsa.audit.cues import CUES
 from vsa.audit.leaks import SIGNIFICANCE, gain
 from vsa.audit.results import Finding
 from vsa.evaluation import describe_bias, describe_groups, describe_rate
+from vsa.evaluation.findings import describe_attributes, describe_repeats, spell_some
 
 MAX_TIES = 5
 FLIPS_FROM = 10  # percent
@@ -19,7 +20,10 @@ def summarize(results: Results, not_searched: str) -> list[Finding]:
     of_model = [*_model(results), *_flips(results.get("flips", ()))]
     of_data: list[Finding] = [(False, not_searched)] if not_searched else []
     if "splits" in results:
-        of_data += _ties(results["dependence"], next(iter(results["splits"])))
+        of_data += _ties(results["dependence"], first := next(iter(results["splits"])))
+        if first == "test":  # data from the field, of which the run's own ties say more
+            ties = _ties(results.get("training_dependence", ()), "the run's training data")
+            of_data += (finding for finding in ties if finding[0])
         of_data += describe_leaks(results["leaks"]) if results["leaks"] or not not_searched else ()
         of_data += _duplicates(results["duplicates"])
     return of_model + sorted(of_data, key=lambda finding: not finding[0])
@@ -50,12 +54,13 @@ def describe_leaks(leaks: Sequence[Results]) -> Iterator[Finding]:
 def _model(results: Results) -> Iterator[Finding]:
     if not (model := results.get("model")):
         return
-    if "questions" in results:
-        overall, tested = results["questions"], "the questions"
-    else:
-        overall = results["objects"]
-        tested = f"{' and '.join(model['predicts'])} in the split {model['split']}"
-    text = f"On {tested}, {model['name']} is right for {describe_rate(overall)}."
+    overall = results.get("questions") or results["objects"]
+    text = f"On the questions, {model['name']} is right for {describe_rate(overall)}."
+    if each := results.get("each_attribute"):
+        right = describe_attributes(each)
+        text = f"In the split {model['split']}, {model['name']} is right for {right}."
+        if len(each) > 1:
+            text += f" It has all of them right for {describe_rate(overall)}."
     if others := model.get("does_not_predict"):
         text += f" It does not predict {' or '.join(others)}."
     if model.get("split") == "train":
@@ -65,19 +70,28 @@ def _model(results: Results) -> Iterator[Finding]:
     yield False, text
     if "conditions" in results:
         yield from _conditions(results["conditions"])
-    worst, unseen, seen = (results.get(key) for key in ("worst_group", "unseen", "seen"))
-    lines = describe_groups(results)
-    if worst:
-        yield _is_below(worst, overall), lines[0]
-    if unseen and seen and _is_below(unseen, seen):
-        yield True, f"The model leans on the bias. {lines[1]}"
-    elif unseen:
-        yield False, lines[1]
+    yield from ((True, line) for line in describe_repeats(results))
+    if worst := results.get("worst_group"):
+        yield _is_below(worst, overall), describe_groups(results)[0]
+    others = results.get("other_causes", {})
+    for name, words in others.get("new_concepts", {}).items():
+        yield True, f"Training lacks the {name} {spell_some(words)}. Errors there are no bias."
+    yield from _unseen({**results, "unseen": None, **others} if others else results)
     for entry in results.get("suggested_errors", ()):
         if entry["interval"][0] > entry["by_chance"]:
             errors = f"Of its {entry['count']:,} errors on {entry['attribute']}"
             share = f"{entry['share']:.0f}% are what the {entry['given']} suggests in training"
             yield True, f"{errors}, {share} (chance is {entry['by_chance']:.0f}%)."
+
+
+def _unseen(results: Results) -> Iterator[Finding]:
+    if not (unseen := results.get("unseen")):
+        return
+    line = describe_groups(results)[1]
+    ties = results.get("training_dependence", results["dependence"])
+    is_worse = "seen" in results and _is_below(unseen, results["seen"])
+    leans = is_worse and any(pair["biased"] for pair in ties)
+    yield is_worse, f"The model leans on the bias. {line}" if leans else line
 
 
 def _is_below(low: Results, high: Results) -> bool:
@@ -126,7 +140,7 @@ def _duplicates(entries: Sequence[Results]) -> Iterator[Finding]:
         yield (
             True,
             (
-                f"Some held-out images are nearly the same as one of an earlier split: "
+                f"Some held-out images nearly repeat one of an earlier split, or share its source: "
                 f"{' and '.join(counts)}. They flatter a model. Split by scene, session or source."
             ),
         )
