@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ Column = str | tuple[str, ...]  # a name, or names of which one will do
 class Sheet:
     columns: dict[str, list[str]]  # by `spelling` of the name; cells have no outer spaces
     lines: list[int]  # where each row starts in the file
+    headings: dict[str, str] = field(default_factory=dict)  # each column's name as it was written
 
 
 def spelling(word: object) -> str:
@@ -37,7 +38,8 @@ def read_table(path: Path, required: Sequence[Column]) -> Sheet:
     """The rows below the first line that has the `required` columns, less the empty ones."""
     text = read_text(path)
     lines = StringIO(text).readlines()
-    start, delimiter, header = _find_header(path, lines, required)
+    start, delimiter, written = _find_header(path, lines, required)
+    header = [*map(spelling, written)]
     for name in filter(None, header):
         if header.count(name) > 1:
             raise UserError(f"{path} has two columns named {name!r}. Rename one.")
@@ -49,9 +51,8 @@ def read_table(path: Path, required: Sequence[Column]) -> Sheet:
             column.append(cell)
     if "'" in text:
         columns = [[*map(_unguarded, column)] for column in columns]
-    return Sheet(
-        {name: cells for name, cells in zip(header, columns, strict=True) if name}, numbers
-    )
+    named = {name: cells for name, cells in zip(header, columns, strict=True) if name}
+    return Sheet(named, numbers, dict(zip(header, written, strict=True)))
 
 
 def write_csv(
@@ -109,7 +110,7 @@ def _find_header(
             names = {spelling(cell).strip("\"' ") for cell in line.split(delimiter)}
             if all(names.intersection(choices) for choices in wanted):
                 [cells] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-                header = [*map(spelling, cells)]
+                header = [*map(str.strip, cells)]
                 while not header[-1]:
                     header.pop()
                 return number, delimiter, header

@@ -50,14 +50,14 @@ def load_split(cfg: CfgNode, name: str) -> ImageFiles:
     if images is None or not images.is_dir():
         raise UserError(f"{node}.IMAGES must be the folder of the images of {name}.")
     folder = ImageFolder(images)
-    coco = read_box_file(boxes, folder) if boxes else None
+    coco = read_box_file(boxes, folder, cfg.LABELS) if boxes else None
     if questions is None:
         if coco is None:
             raise UserError(f"{node}.QUESTIONS or {node}.BOXES must be set for {name}.")
         return ImageFiles(folder, coco.image_names, coco)
     if (vocabulary := _locate(cfg, "FILES.VOCABULARY")) is None:
         raise UserError("FILES.VOCABULARY must be the file that lists the questions' words.")
-    asked = QuestionFile(questions, folder, read_vocabulary(vocabulary))
+    asked = QuestionFile(questions, folder, read_vocabulary(vocabulary, cfg.LABELS.VERSION > 1))
     return QuestionFiles(cfg, folder, asked, coco)
 
 

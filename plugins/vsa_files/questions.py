@@ -1,6 +1,7 @@
 """Reads a questions file into a `QuestionTable`."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -82,7 +83,10 @@ class QuestionFile:
         try:
             if not isinstance(text, str):
                 raise UserError("`program` must be text, such as count(filter[word](scene)).")
-            steps = Program.parse(spelling(text)).steps
+            # A concept such as A keeps its case.
+            parts = re.split(r"(?<=\[)([^\]]*)", text)
+            kept = (p if p in self._vocabulary.concepts else spelling(p) for p in parts)
+            steps = Program.parse("".join(kept)).steps
             program = Program(
                 s._replace(argument=synonyms.get(s.argument, s.argument)) for s in steps
             )

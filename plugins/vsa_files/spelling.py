@@ -22,6 +22,8 @@ def read_answer(value: object, vocabulary: Vocabulary) -> str | None:
     """One spelling for "Yes." and TRUE, for "two", "02" and "2.0", and for a word's synonyms."""
     if value is None:
         return None
+    if (written := str(value).strip()) in vocabulary.concepts and written != written.lower():
+        return written
     text = normalize_answer(spelling(value).rstrip(".!"))
     text = vocabulary.synonyms.get(text, text)
     if text in vocabulary.concepts:

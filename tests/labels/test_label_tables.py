@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import vsa
+from label_files import config
 from photographs import CHAIN, read_rows, write_rows
 from vsa import UserError
 from vsa.data import build_dataset, read_labels
@@ -18,11 +18,6 @@ from vsa.modeling import build_parser
 BOXES = {"a.png": [("black-pawn", (4, 2, 12, 10)), ("white-king", (20, 4, 36, 16))]}
 BOXES["b.png"] = [("white-pawn", (0, 0, 10, 20))]
 SIZE = (40, 20)
-
-
-def config(path, **keys):
-    overrides = [part for key, value in keys.items() for part in (f"LABELS.{key}", value)]
-    return vsa.get_cfg(None, ["LABELS.FILE", str(path), *overrides])
 
 
 def content(path, **keys):
@@ -60,7 +55,9 @@ def test_the_clean_table_is_read_as_written(swatches, clean):
 
 def test_a_spreadsheets_export_gives_the_same_table(rows, clean, tmp_path):
     lines = [
-        ";".join(f" {c.upper() if i else c} " for i, c in enumerate(row)) + ";;" for row in rows
+        ";".join(f" {c.upper() if i == 1 or row is rows[0] else c} " for i, c in enumerate(row))
+        + ";;"
+        for row in rows
     ]
     text = "\r\n".join(
         ["sep=;", "My swatches;;;", ";;;", *lines[:9], ";;;", lines[0], *lines[9:], ""]
@@ -299,7 +296,9 @@ def test_generated_questions_have_the_answers_and_programs_that_their_words_say(
 
 
 def test_missing_splits_are_drawn_whatever_the_order_of_the_rows(rows, tmp_path):
-    header, *body = ([image.replace(f"/{s}/", f"/my_{s}/"), *labels] for image, s, *labels in rows)
+    header, *body = (
+        [image.replace(f"/{s}/", f"/{s[::-1]}/"), *labels] for image, s, *labels in rows
+    )
     first = content(write_rows(tmp_path / "a.csv", [header, *body]))
     random.Random(0).shuffle(body)
     assert content(write_rows(tmp_path / "b.csv", [header, *body])) == first

@@ -82,7 +82,7 @@ def test_a_name_that_fits_two_files_is_not_matched(shelf):
         ("001.txt", "0 0.1 0.1 0.3 0.1 0.3 0.5"),
         (
             "001.xml",
-            "<annotation><object><bndbox><xmin>4</xmin><ymin>2</ymin><xmax>12</xmax>"
+            "<annotation><object><bndbox><xmin>5</xmin><ymin>3</ymin><xmax>12</xmax>"
             "<ymax>10</ymax></bndbox></object></annotation>",
         ),
     ],

@@ -87,7 +87,7 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.DATASETS.LABEL_READER = "files"
 
     cfg.LABELS = node()
-    # A table of labels, a COCO file, or a folder: of class folders, an ImageFolder, YOLO or VOC.
+    # A table of labels, a labelling tool's export, or a folder of those or of class folders.
     cfg.LABELS.FILE = ""
     # The attributes to learn. Empty: every other column, or every field of `PATTERN`.
     cfg.LABELS.ATTRIBUTES = ()
@@ -98,6 +98,23 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.LABELS.IMAGE_ROOT = ""
     # The table's column of image names, if it is not `image` or that of a well-known dataset.
     cfg.LABELS.IMAGE_COLUMN = ""
+    # The table's column of splits, if it is not `split` and several columns could be.
+    cfg.LABELS.SPLIT_COLUMN = ""
+    # What other names of splits mean, as in `[field=test, old=skip]`.
+    cfg.LABELS.SPLITS = ()
+    # The split of all rows, where nothing names one.
+    cfg.LABELS.DEFAULT_SPLIT = "train"
+    # A column, or a field of `PATTERN`, that rows share if they are not independent, such as the
+    # patient or the video. Splits are drawn, and ties and intervals judged, by source.
+    cfg.LABELS.SOURCE_COLUMN = ""
+    # Compares the images, and takes near-duplicates for one source.
+    cfg.LABELS.NEAR_DUPLICATES = True
+    # Whether `Red` and `red`, or `2` and `2.0`, are one label: `auto`, `distinct` or `merged`.
+    cfg.LABELS.SPELLINGS = "auto"
+    # What stands for no label, besides an empty cell. `auto` tells such as `NA` by their column.
+    cfg.LABELS.MISSING = ("auto",)
+    # The rules by which labels and boxes are read. A run keeps those that it was trained with.
+    cfg.LABELS.VERSION = 2
     # Combinations to keep out of training and validation, as in `[[red, cube], [blue, ball]]`.
     cfg.LABELS.HOLD_OUT = ()
     # The share of the held-out rows that stays, to make them rare in place of missing.

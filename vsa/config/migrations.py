@@ -12,7 +12,10 @@ REMOVED: tuple[str, ...] = (
 # For a key, each value that has since been renamed, and its present name.
 RENAMED: dict[str, dict[Any, Any]] = {}
 # Newer keys, each with the value that a run had before the key existed.
-RELEASED: dict[str, Any] = {}
+RELEASED: dict[str, Any] = {
+    "LABELS.VERSION": 1,
+    "LABELS.NEAR_DUPLICATES": False,
+}
 
 
 def migrate(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from vsa.data.images import (
     read_pages,
     read_reduced,
 )
-from vsa.data.label_table import LabelTable, read_labels
+from vsa.data.label_table import LabelTable, number_distinct, read_labels
 from vsa.data.questions import Question, QuestionTable
 from vsa.data.store import ItemCache
 
@@ -47,6 +47,7 @@ __all__ = [
     "digest",
     "file_stamp",
     "is_turned",
+    "number_distinct",
     "read_image",
     "read_labels",
     "read_pages",

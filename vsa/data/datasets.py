@@ -91,6 +91,18 @@ class ImageDataset(Dataset):
         """(n, 4) float32 in pixels, or None if the dataset has no boxes."""
         return None
 
+    def ignored_boxes(self, index: int) -> np.ndarray:
+        """(n, 4) regions, such as crowds, in which a detection is neither right nor wrong."""
+        return np.empty((0, 4))
+
+    def sources(self) -> np.ndarray:
+        """(images,) a code that images share if they are not independent, as near-duplicates."""
+        return np.arange(len(self))
+
+    def repeated(self) -> np.ndarray:
+        """(images,) whether each shares its source with an image that trains."""
+        return np.zeros(len(self), bool)
+
     def classes(self, index: int) -> np.ndarray:
         """(n,) int64, one for each box."""
         boxes = self.boxes(index)

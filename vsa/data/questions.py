@@ -122,7 +122,8 @@ def _spell_answer(question: Question, vocabulary: Vocabulary) -> str | None:
     answer, said = normalize_answer(question.answer), str(question.answer).strip().lower()
     if question.program and question.program.last_operation.output is not Type.WORD:
         return answer or None
-    answer = said if said in vocabulary.concepts else answer
+    spellings = (str(question.answer).strip(), said)
+    answer = next((word for word in spellings if word in vocabulary.concepts), answer)
     return vocabulary.synonyms.get(answer, answer) or None
 
 

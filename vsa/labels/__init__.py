@@ -2,6 +2,13 @@
 
 from vsa.data import LabelTable, read_labels
 from vsa.labels.facts import ImageFacts, inspect_images
-from vsa.labels.images import files_under
+from vsa.labels.images import files_under, warn_of_skipped
 
-__all__ = ["ImageFacts", "LabelTable", "files_under", "inspect_images", "read_labels"]
+__all__ = [
+    "ImageFacts",
+    "LabelTable",
+    "files_under",
+    "inspect_images",
+    "read_labels",
+    "warn_of_skipped",
+]

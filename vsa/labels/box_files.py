@@ -1,93 +1,69 @@
-"""Boxes in YOLO's and Pascal VOC's files, and any of the three formats as a `CocoFile`."""
+"""Boxes in any format as a `CocoFile`, for datasets whose labels are questions."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 
+from vsa.config import CfgNode, read_yaml
 from vsa.data import IMAGE_SUFFIXES
 from vsa.errors import UserError
-from vsa.files import read_json, read_text
+from vsa.files import read_json
 from vsa.labels.coco import CocoFile
 from vsa.labels.images import ImageFolder, files_under
+from vsa.labels.rows import IGNORED, Mark, name_from
+from vsa.labels.tools import cvat_marks, is_cvat
+from vsa.labels.voc import voc_marks
+from vsa.labels.yolo import YOLO_NAMES, YOLO_SETTINGS, yolo_objects
 
-VOC_CORNERS = ("xmin", "ymin", "xmax", "ymax")
-YOLO_NAMES = ("classes.txt", "obj.names")
 
-Object = tuple[str, Sequence[float]]  # a class, and (x0, y0, x1, y1)
-
-
-def read_box_file(path: Path, folder: ImageFolder) -> CocoFile:
-    """A COCO file, or one file or a folder of YOLO's or VOC's, each named as its image is."""
-    if path.is_dir():
-        files = [
-            each for each in files_under(path, (".xml", ".txt")) if each.name not in YOLO_NAMES
-        ]
-    elif path.suffix.lower() in (".xml", ".txt"):
-        files = [path]
+def read_box_file(path: Path, folder: ImageFolder, keys: CfgNode) -> CocoFile:
+    """A COCO or CVAT file, or one file or a folder of YOLO's or VOC's, named after their images."""
+    if not path.is_dir() and path.suffix.lower() not in (".xml", ".txt"):
+        return CocoFile(path, folder, read_json(path), keys.VERSION)
+    names = [name_from(folder.path, file) for file in files_under(folder.path, IMAGE_SUFFIXES)]
+    if path.is_file() and is_cvat(path):
+        marks = cvat_marks(path, folder)
     else:
-        return CocoFile(path, folder, read_json(path))
-    root = path if path.is_dir() else path.parent
-    by_stem = {file.relative_to(root).with_suffix(""): file for file in files}
-    images, annotations = [], []
-    for image in files_under(folder.path, IMAGE_SUFFIXES):
-        name = image.relative_to(folder.path)
-        entry: dict[str, Any] = {"id": str(name), "file_name": name.as_posix()}
-        images.append(entry)
-        # Both formats leave out the file of an image that has no objects.
-        if not (file := by_stem.get(name.with_suffix("")) or by_stem.get(Path(name.stem))):
-            continue
-        if file.suffix.lower() == ".xml":
-            _, (entry["width"], entry["height"]), objects = voc_objects(file)
-        else:
-            scale = folder.inspect([name.as_posix()])[0].size * 2
-            objects = [(kind, np.multiply(box, scale).tolist()) for kind, box in yolo_objects(file)]
-        for _, (x0, y0, x1, y1) in objects:
-            annotations.append({"image_id": str(name), "bbox": [x0, y0, x1 - x0, y1 - y0]})
+        marks = _of_each_image(path, folder, names, keys)
+    # These formats may leave out an image that has no objects.
+    images: dict[str, Any] = {name: {"id": name, "file_name": name} for name in names}
+    annotations = []
+    for image, _, box, labels, (width, height) in marks:
+        if box is not None:
+            images[image] |= {"width": width, "height": height}
+            bbox = [box[0], box[1], box[2] - box[0], box[3] - box[1]]
+            attributes = {name: value for name, value in labels.items() if name == name.lower()}
+            crowd = {"iscrowd": int(IGNORED in labels)}
+            annotations.append({"image_id": image, "bbox": bbox, "attributes": attributes} | crowd)
     if not annotations:
-        raise UserError(f"{path} has no YOLO or VOC boxes for an image in {folder.path}.")
-    return CocoFile(path, folder, {"images": images, "annotations": annotations})
+        raise UserError(f"{path} has no YOLO, VOC or CVAT boxes for an image in {folder.path}.")
+    content = {"images": [*images.values()], "annotations": annotations}
+    return CocoFile(path, folder, content, keys.VERSION)
 
 
-def yolo_objects(path: Path, has_keypoints: bool = False) -> list[Object]:
-    """A class is its number, and a box is in shares of the image."""
-    width = 5 if has_keypoints else None
-    lines = enumerate((line.split()[:width] for line in read_text(path).splitlines()), 1)
-    return [
-        (words[0].removesuffix(".0"), _yolo_box(f"{path}, line {number}", words).tolist())
-        for number, words in lines
-        if words
+def _of_each_image(
+    path: Path, folder: ImageFolder, names: Sequence[str], keys: CfgNode
+) -> list[Mark]:
+    root = path if path.is_dir() else path.parent
+    files = files_under(path, (".xml", ".txt")) if path.is_dir() else [path]
+    by_stem = {f.relative_to(root).with_suffix(""): f for f in files if f.name not in YOLO_NAMES}
+    found = {
+        n: by_stem.get(Path(n).with_suffix("")) or by_stem.get(Path(Path(n).stem)) for n in names
+    }
+    voc, yolo = (
+        {name: file for name, file in found.items() if file and file.suffix.lower() == suffix}
+        for suffix in (".xml", ".txt")
+    )
+    marks = [
+        mark._replace(image=name)
+        for name, each in zip(voc, voc_marks([*voc.values()], keys), strict=True)
+        for mark in each
     ]
-
-
-def _yolo_box(place: str, words: list[str]) -> np.ndarray:
-    """From a box, perhaps with a score, or from a polygon."""
-    try:
-        values = np.array(words[1:], float)
-        if len(values) in (4, 5):
-            centre, half = values[:2], values[2:4] / 2
-            points = np.array([centre - half, centre + half])
-        else:
-            points = values.reshape(max(len(values) // 2, 3), 2)
-        if not (abs(points - 0.5) < 1.5).all():
-            raise ValueError
-    except ValueError:
-        raise UserError(
-            f"{place} needs a class, then x, y, width and height as shares of the image."
-        ) from None
-    return np.concatenate([points.min(0), points.max(0)])
-
-
-def voc_objects(path: Path) -> tuple[str, list[float], list[Object]]:
-    """The stem of the image that the file names, its size (0 if not given), and its objects."""
-    try:
-        tree = ElementTree.fromstring(read_text(path))
-        size = [float(tree.findtext(f"size/{side}") or 0) for side in ("width", "height")]
-        objects = tree.findall("object")
-        boxes = [[float(o.findtext(f"bndbox/{c}", "")) for c in VOC_CORNERS] for o in objects]
-    except (ElementTree.ParseError, ValueError) as error:
-        raise UserError(f"{path} is not a VOC file with a `bndbox` in each object.") from error
-    classes = (each.findtext("name", "") for each in objects)
-    return Path(tree.findtext("filename", "")).stem, size, [*zip(classes, boxes, strict=True)]
+    beside = (home / name for home in (root, *root.parents[:2]) for name in YOLO_SETTINGS)
+    settings = next((read_yaml(file) for file in beside if yolo and file.is_file()), None)
+    objects = yolo_objects([*yolo.values()], settings)
+    for name, facts, each in zip(yolo, folder.inspect([*yolo]), objects, strict=True):
+        marks += [Mark(name, k, np.multiply(box, facts.size * 2).tolist()) for k, box in each]
+    return marks

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from vsa.errors import UserError
-from vsa.labels.facts import ImageFacts, check_size, check_turns
+from vsa.labels.facts import ImageFacts, check_size
 from vsa.labels.images import ImageFolder
 from vsa.structures import clip_boxes
 
@@ -28,13 +28,17 @@ class _Entry:
     boxes: list[list[float]] = field(default_factory=list)
     attributes: list[dict[str, Any]] = field(default_factory=list)
     categories: list[str] = field(default_factory=list)
+    crowds: list[list[float]] = field(default_factory=list)
 
 
 class CocoFile:
-    """Only a label table asks for categories, which are its answers."""
+    """Only a label table asks for categories, which are its answers.
 
-    def __init__(self, path: Path, folder: ImageFolder, content: Any) -> None:
-        self._path, self._folder = path, folder
+    `version` is `LABELS.VERSION`.
+    """
+
+    def __init__(self, path: Path, folder: ImageFolder, content: Any, version: int) -> None:
+        self._path, self._folder, self._version = path, folder, version
         for key in ("images", "annotations"):
             items = content.get(key) if isinstance(content, dict) else None
             if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
@@ -54,12 +58,12 @@ class CocoFile:
         for number, image in enumerate(content["images"], 1):
             self._add_image(f"{path}, entry {number} of `images`", image)
         for number, annotation in enumerate(content["annotations"], 1):
-            if not _is_crowd(annotation):
+            if version > 1 or not _is_crowd(annotation):
                 self._add_object(f"{path}, entry {number} of `annotations`", annotation)
         if rotated := sum(map(_is_rotated, content["annotations"])):
             logger.warning(
-                "%s: %d boxes have a rotation, which is not read, so they may miss their objects. "
-                "Export upright boxes.",
+                "%s: %d boxes have a rotation. Only CVAT's is read, as the upright box around it, "
+                "so export upright boxes from other tools.",
                 *(path, rotated),
             )
         if crowds := sum(map(_is_crowd, content["annotations"])):
@@ -68,7 +72,7 @@ class CocoFile:
                     f"{path} holds only crowds, which are left out. Some tools export every mask "
                     "so: set `iscrowd` to 0 for each single object."
                 )
-            logger.warning("%s: left out %d boxes of crowds.", path, crowds)
+            logger.warning("%s: left out %d boxes of crowds or difficult objects.", path, crowds)
 
     @property
     def image_names(self) -> list[str]:
@@ -94,7 +98,13 @@ class CocoFile:
         # Some tools write a negative side for a box that was dragged up or to the left.
         (x0, x1), (y0, y1) = sorted([x, x + width]), sorted([y, y + height])
         attributes = annotation.get("attributes")
-        self._by_id[number].boxes.append([x0, y0, x1, y1])
+        box = [x0, y0, x1, y1]
+        if self._version > 1 and isinstance(attributes, dict):
+            box = upright_box(box, _number(attributes.get("rotation")))
+        if _is_crowd(annotation):
+            self._by_id[number].crowds.append(box)
+            return
+        self._by_id[number].boxes.append(box)
         # FiftyOne writes labels beside the box, and CVAT under `attributes`.
         beside = {k: v for k, v in annotation.items() if k not in FIELDS and isinstance(v, str)}
         labels = beside | (attributes if isinstance(attributes, dict) else {})
@@ -129,6 +139,11 @@ class CocoFile:
             entries.append(first)
         return entries
 
+    def crowds(self, names: Sequence[str]) -> list[np.ndarray]:
+        """For each image, the regions (n, 4) in which a detection is neither right nor wrong."""
+        found = ([box for entry in self._by_name[name] for box in entry.crowds] for name in names)
+        return [np.reshape(boxes, (-1, 4)) for boxes in found]
+
     def objects(
         self, names: Sequence[str], facts: Sequence[ImageFacts], categories_as: str = ""
     ) -> tuple[list[np.ndarray], list[list[dict[str, Any]]]]:
@@ -148,9 +163,11 @@ class CocoFile:
             boxes.append(rows[kept])
             classes = [{categories_as: each} if categories_as else {} for each in entry.categories]
             attributes.append([entry.attributes[i] | classes[i] for i in np.flatnonzero(kept)])
-        check_turns(self._path, names, facts)
-        if dropped and not any(map(len, boxes)):
-            raise UserError(f"{self._path}: no box covers a pixel. Give each `bbox` in pixels.")
+        # As shares, only a box around a whole image covers a pixel.
+        if dropped and not any((rows > 1).any() for rows in boxes):
+            raise UserError(
+                f"{self._path}: no box covers a pixel. Give each `bbox` in pixels, not shares."
+            )
         if clipped or dropped:
             logger.warning(
                 "%s: cut %d boxes to their image, and dropped %d with no area in it.",
@@ -159,6 +176,16 @@ class CocoFile:
         if empty := sum(not len(rows) for rows in boxes):  # perhaps not labelled yet
             logger.info("%s: %d of %d images have no objects.", self._path, empty, len(names))
         return boxes, attributes
+
+
+def upright_box(box: Sequence[float], degrees: float) -> list[float]:
+    """The box around `box` when that is turned about its centre."""
+    if not degrees % 180 > 0:
+        return [*box]
+    cos, sin = abs(np.cos(np.radians(degrees))), abs(np.sin(np.radians(degrees)))
+    centre, half = np.add(box[2:], box[:2]) / 2, np.subtract(box[2:], box[:2]) / 2
+    half = cos * half + sin * half[::-1]
+    return [*(centre - half), *(centre + half)]
 
 
 def _is_crowd(annotation: dict[str, Any]) -> bool:

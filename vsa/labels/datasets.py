@@ -33,17 +33,17 @@ QUESTIONS_VERSION = 2  # part of the cache key; raise it when a table gives othe
 
 
 @lru_cache(maxsize=1)
-def _read_again(path: Path, content: str) -> np.ndarray:
+def _read_again(path: Path, content: str, bits: int) -> np.ndarray:
     """The objects of one image come one after another."""
-    return read_image(path)
+    return read_image(path, bits)
 
 
 def concept_words(table: LabelTable) -> dict[str, list[str]]:
     """Each concept as the learner's word: "red", but "place=1" where "1" would be ambiguous."""
-    uses = Counter(chain(table.concepts, RELATIONS, *table.concepts.values()))
+    uses = Counter(map(str.lower, chain(table.concepts, RELATIONS, *table.concepts.values())))
 
     def word(attribute: str, concept: str) -> str:
-        is_clear = uses[concept] == 1 and normalize_answer(concept) == concept
+        is_clear = uses[concept.lower()] == 1 and normalize_answer(concept) == concept.lower()
         return concept if is_clear else f"{attribute}={concept}"
 
     return {name: [word(name, c) for c in concepts] for name, concepts in table.concepts.items()}
@@ -92,7 +92,7 @@ class LabelledObjects(QuestionDataset):
         return digest([self.fingerprint, self._objects])
 
     def image(self, index: int) -> np.ndarray:
-        return _read_again(self._files[index], self.image_key(index)).copy()
+        return _read_again(self._files[index], self.image_key(index), self.table.bits).copy()
 
     def image_name(self, index: int) -> str:
         return self.table.images[self._rows[index][0]]
@@ -108,6 +108,16 @@ class LabelledObjects(QuestionDataset):
         if shares is None:
             return np.array([[0, 0, *size]], np.float32)
         return shares[self._rows[index]] * np.array(size * 2, np.float32)
+
+    def ignored_boxes(self, index: int) -> np.ndarray:
+        shares = self.table.ignored.get(self.image_name(index), np.empty((0, 4)))
+        return shares * (self.image_size(index) * 2)
+
+    def sources(self) -> np.ndarray:
+        return self.table.sources[[rows[0] for rows in self._rows]]
+
+    def repeated(self) -> np.ndarray:
+        return self.table.repeated[[rows[0] for rows in self._rows]]
 
     @cached_property
     def questions(self) -> QuestionTable:
@@ -149,14 +159,15 @@ class LabelledScenes(LabelledObjects):
         self._questions_per_scene = questions_per_scene
 
     def _question_key(self) -> Any:
-        return self.fingerprint, self._questions_per_scene
+        return self.fingerprint, self._questions_per_scene, sorted(self.table.ignored)
 
     def _ask(self) -> Iterator[Question]:
         number = 0
         for image, rows in enumerate(self._rows):
             objects = [self._objects[row] for row in rows]
-            if any(len(labels) < len(self._hierarchy) for labels in objects):
-                continue  # with a label missing, no count is known
+            is_partial = any(len(labels) < len(self._hierarchy) for labels in objects)
+            if is_partial or len(self.ignored_boxes(image)):
+                continue  # with a label or an object missing, no count is known
             rng = np.random.default_rng(int(self.image_key(image), 16))
             asked = ask_about(objects, self.boxes(image), self._hierarchy, rng)
             limit = min(self._questions_per_scene, QUESTIONS_PER_OBJECT * len(objects))
@@ -166,20 +177,25 @@ class LabelledScenes(LabelledObjects):
 
 
 def load_split(cfg: CfgNode, name: str) -> LabelledObjects:
-    split, whole = name.rpartition("_")[2], read_labels(cfg)
+    split = name.rpartition("_")[2]
+    whole = read_labels(cfg) if split == "train" else _read_quietly(cfg)
     table = whole.select(whole.splits == split)
     source = "labels in LABELS.FILE"
     if split in table.drawn_splits:
         source += f", with a {split} split drawn at random"
-        logger.info("LABELS.FILE has no %s split, so %d of its rows are drawn.", split, len(table))
     if not (table.codes >= 0).any():
         advice = "" if split == "train" else f" To do without, add DATASETS.{split.upper()} []."
+        if split in table.drawn_splits:
+            advice = f" It has too few sources to draw one, since each stays whole.{advice}"
         raise UserError(f"LABELS.FILE has no labelled rows for the split {split}.{advice}")
+    if split != "train" or table.drawn_splits or cfg.LABELS.HOLD_OUT:
+        logger.info("Using %s", table.describe().lstrip())
     if split == "train":
         _check_training_labels(table)
-    elif shared := set(table.images) & set(whole.select(whole.splits == "train").images):
+    elif shared := {table.images[row] for row in np.flatnonzero(table.repeated).tolist()}:
         logger.warning(
-            "%d images of the split %s, such as %s, are also in train, which flatters a model.",
+            "%d images of the split %s, such as %s, are also in train, or share a source with one "
+            "that is. The results give the figures without them too.",
             *(len(shared), split, min(shared)),
         )
     if "_scenes_" in name:
@@ -190,6 +206,17 @@ def load_split(cfg: CfgNode, name: str) -> LabelledObjects:
         logger.info("%s: %d labels are missing; each object keeps its others.", name, missing)
         table = table.select((table.codes >= 0).any(1))
     return LabelledObjects(table, [[row] for row in range(len(table))], source)
+
+
+def _read_quietly(cfg: CfgNode) -> LabelTable:
+    """A run reads its table for each split, and tells what is in it once."""
+    package = logging.getLogger("vsa.labels")
+    level = package.level
+    package.setLevel(logging.WARNING)
+    try:
+        return read_labels(cfg)
+    finally:
+        package.setLevel(level)
 
 
 def _check_training_labels(table: LabelTable) -> None:

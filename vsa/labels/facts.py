@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vsa.data import ItemCache, check_images, digest, is_turned
+from vsa.data import ItemCache, bits_in_use, check_images, digest, is_turned
 from vsa.errors import UserError
 from vsa.progress import track
 
 logger = logging.getLogger(__name__)
 
+DEEP_SUFFIXES = (".pgm", ".png", ".tif", ".tiff")
+SAMPLED = 100
 UNTURN = "remove the tag, as in: exiftool -Orientation= FOLDER"
 
 
@@ -60,6 +62,17 @@ def inspect_images(paths: Sequence[Path]) -> list[ImageFacts]:
         cache.put({stamps[path]: facts[path] or b"" for path in new})
     words = ((facts[path] or b"").decode().split() for path in paths)
     return [ImageFacts((int(w), int(h)), key, turned == "1") for w, h, key, turned in words]
+
+
+def bits_of_set(paths: Sequence[Path]) -> int:
+    """`bits_in_use`, so that all 16-bit images of a set get one scale. Most sets have none."""
+    deep = [path for path in paths if path.suffix.lower() in DEEP_SUFFIXES]
+    if not bits_in_use(deep[:: len(deep) // SAMPLED + 1]):
+        return 0
+    cache, key = ItemCache("image-bits", 1), digest([*map(stamp, deep)])
+    if not (bits := cache.get([key])[0]):
+        cache.put({key: (bits := bytes([bits_in_use(track(deep, "Finding the images' range"))]))})
+    return bits[0]
 
 
 def stamp(path: Path) -> str:

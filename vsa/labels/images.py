@@ -1,15 +1,39 @@
 """A split's image files, and the names that other files give them."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 from urllib.parse import unquote
 
+from vsa.data import IMAGE_SUFFIXES
+from vsa.errors import UserError
 from vsa.labels.facts import ImageFacts, inspect_images, is_file
 
+logger = logging.getLogger(__name__)
+
+HIDDEN = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
+OTHER_PICTURES = (
+    *(
+        ".pdf",
+        ".svg",
+        ".eps",
+        ".psd",
+        ".jp2",
+        ".jxl",
+        ".exr",
+        ".dcm",
+        ".nii",
+        ".npy",
+        ".zip",
+        ".gz",
+    ),
+    *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".mp4", ".mov", ".avi", ".mkv", ".tar", ".parquet"),
+)
 PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*", re.ASCII)
 
 
@@ -87,11 +111,65 @@ def _by_plain_name(folder: Path) -> dict[str, list[str]]:
     return found
 
 
+class NameIndex:
+    """Finds images by names that may lack folders or a suffix, or start somewhere else."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_stem: dict[str, list[tuple[str, list[str]]]] = {}
+        for name in names:
+            parts = _backwards(name)
+            self._by_stem.setdefault(parts[0], []).append((name, parts))
+
+    def fitting(self, written: str, wholly: bool = False) -> list[str]:
+        """Those that end most like `written`. With `wholly`, one path must end in the other."""
+        parts, scores = _backwards(written), {}
+        for name, known in self._by_stem.get(parts[0], ()):
+            shared = sum(takewhile(bool, map(str.__eq__, parts, known)))
+            if not wholly or shared == min(len(parts), len(known)):
+                scores[name] = shared, name.endswith(written.strip()[-4:]), shared == len(known)
+        best = max(scores.values(), default=None)
+        return [name for name, score in scores.items() if score == best]
+
+
+def _backwards(name: str) -> list[str]:
+    """A path's parts from the last on, in one spelling and without an image's suffix."""
+    text = normalize("NFC", name.strip()).casefold().replace("\\", "/")
+    stem, suffix = os.path.splitext(text)  # noqa: PTH122 (a Path is slow for millions of names)
+    parts = (stem if suffix in IMAGE_SUFFIXES else text).split("/")[::-1]
+    return [part for part in parts if part not in ("", ".", "..")] or [""]
+
+
 def files_under(root: Path, suffixes: Iterable[str]) -> list[Path]:
-    """In order, without the hidden files and folders that systems and archives leave."""
-    wanted, found = tuple(suffixes), []
-    for folder, folders, names in os.walk(root, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        kept = (n for n in names if n.lower().endswith(wanted) and not n.startswith("."))
-        found += [Path(folder, name) for name in kept]
+    """In order, without the hidden files and folders that systems and archives leave.
+
+    Links to folders are followed, unless they lead to one that is read anyway.
+    """
+    wanted, found, links, visited = tuple(suffixes), [], [root], set()
+
+    def refuse(error: OSError) -> None:
+        raise UserError(f"Cannot read the folder {error.filename}: {error.strerror}.")
+
+    for start in links if root.is_dir() else ():  # the links are added on the way, and come last
+        if start != root and root.resolve().is_relative_to(start.resolve()):
+            continue
+        for folder, folders, names in os.walk(start, onerror=refuse):
+            if (real := os.path.realpath(folder)) in visited:
+                logger.info("%s is %s, which is read once.", folder, real)
+                folders.clear()
+                continue
+            visited.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith(HIDDEN))
+            links += filter(Path.is_symlink, (Path(folder, name) for name in folders))
+            kept = (n for n in names if n.lower().endswith(wanted) and not n.startswith("."))
+            found += [Path(folder, name) for name in kept]
     return sorted(found, key=Path.as_posix)
+
+
+def warn_of_skipped(root: Path, files: Iterable[Path]) -> None:
+    """Names the files that may hold pictures, but are no images that can be read."""
+    if skipped := [path for path in files if path.suffix.lower() in OTHER_PICTURES]:
+        kinds = ", ".join(sorted({path.suffix.lower() for path in skipped}))
+        logger.warning(
+            "%s: skipped %d files that are no images (%s), such as %s.",
+            *(root, len(skipped), kinds, skipped[0].relative_to(root)),
+        )

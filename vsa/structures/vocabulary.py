@@ -13,7 +13,7 @@ from vsa.structures.operations import Argument
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Flat lists of lower-case words. Which concept belongs to which attribute is not here."""
+    """Flat lists of words. Which concept belongs to which attribute is not here."""
 
     attributes: tuple[str, ...]  # "color"
     concepts: tuple[str, ...]  # "red"

@@ -63,7 +63,7 @@ def guessed_phrases(vocabulary: Vocabulary) -> Iterator[Entry]:
 def spellings(vocabulary: Vocabulary, words: tuple[str, ...]) -> dict[str, str]:
     """Each way to say one of `words`, with the word it stands for."""
     synonyms = {alias: word for alias, word in vocabulary.synonyms.items() if word in words}
-    return {**synonyms, **{word: word for word in words}}
+    return {**synonyms, **{word.lower(): word for word in sorted(words)}}
 
 
 def _renamed(names: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:
