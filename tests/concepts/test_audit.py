@@ -27,10 +27,12 @@ def audit(truths, guesses, boxes=BOXES):
         chain=[],
         combinations=torch.tensor(counts + counts.T),
         combinations_are_exact=False,
+        source_p_values=torch.zeros(2, 2),
     )
     learner.training_dependence = partial(ConceptLearner.training_dependence, learner)
     labels = Labels({"color": ["red"], "shape": ["cube", "cone"]}, [truths, [RED_CUBE]])
     dataset = SimpleNamespace(name="test", labels=lambda: labels, boxes=lambda image: BOXES)
+    dataset.sources, dataset.repeated = lambda: np.arange(2), lambda: np.zeros(2, bool)
     codes = np.array([[WORDS.concepts.index(w) for w in guess.values()] for guess in guesses])
     return audit_learner(learner, dataset, {0: Judged(boxes, codes)})
 

@@ -168,7 +168,9 @@ def test_a_detection_of_a_crowd_or_a_difficult_object_is_not_scored(tmp_path, fi
         for b in (boxes, boxes[1:3])
     )
     model = SimpleNamespace(class_names=["object"], detector=SimpleNamespace(min_score=0.5))
-    figures = DetectionEvaluator(dataset, model, None).summarize([ImageRecord(0, found, true)])
+    figures = DetectionEvaluator(dataset, model, None).summarize(
+        [ImageRecord(0, found, true, dataset.ignored_boxes(0))]
+    )
     assert (figures["mAP"], figures["detections"]) == (100, 3)
 
 

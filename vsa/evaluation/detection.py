@@ -22,6 +22,7 @@ class ImageRecord(NamedTuple):
     image: int
     found: Detections
     true: Detections
+    ignored: np.ndarray = np.empty((0, 4))  # the dataset's `ignored_boxes`
 
 
 class DetectionEvaluator(Evaluator):
@@ -40,10 +41,11 @@ class DetectionEvaluator(Evaluator):
         return self.dataset.boxes(0) is not None
 
     def process(self, batch: DetectionBatch, outputs: list[Detections]) -> list[ImageRecord]:
-        return list(map(ImageRecord, batch.indices, outputs, batch.targets))
+        ignored = map(self.dataset.ignored_boxes, batch.indices)
+        return list(map(ImageRecord, batch.indices, outputs, batch.targets, ignored))
 
     def predictions(self, records: list[ImageRecord]) -> Iterator[dict[str, Any]]:
-        for image, found, _ in records:
+        for image, found, *_ in records:
             yield {
                 "image": self.dataset.image_name(image),
                 "boxes": found.boxes.astype(float).round(2).tolist(),
@@ -52,8 +54,8 @@ class DetectionEvaluator(Evaluator):
             }
 
     def summarize(self, records: list[ImageRecord]) -> dict[str, Any]:
-        records = [*map(self._without_ignored, records)]
-        _, found, true = zip(*records, strict=True)
+        records = [*map(_without_ignored, records)]
+        _, found, true, _ = zip(*records, strict=True)
         min_score = self.model.detector.min_score
         objects = sum(len(image.boxes) for image in true)
         detections = sum(int((image.scores >= min_score).sum()) for image in found)
@@ -71,16 +73,17 @@ class DetectionEvaluator(Evaluator):
             "by_class": {names[index]: percent(row[0]) for index, row in by_class.items()},
         }
 
-    def _without_ignored(self, record: ImageRecord) -> ImageRecord:
-        """As COCO scores crowds: a stray detection that lies mostly in one does not count."""
-        if not len(regions := self.dataset.ignored_boxes(record.image)):
-            return record
-        boxes = record.found.boxes
-        near = np.maximum(boxes[:, None, :2], regions[:, :2])
-        inside = (np.minimum(boxes[:, None, 2:], regions[:, 2:]) - near).clip(0).prod(-1).max(1)
-        kept = inside < 0.5 * (boxes[:, 2:] - boxes[:, :2]).prod(-1)
-        kept[match_boxes(boxes, record.true.boxes)[:, 0]] = True
-        return record._replace(found=Detections(*(part[kept] for part in astuple(record.found))))
+
+def _without_ignored(record: ImageRecord) -> ImageRecord:
+    """As COCO scores crowds: a stray detection that lies mostly in one does not count."""
+    if not len(regions := record.ignored):
+        return record
+    boxes = record.found.boxes
+    near = np.maximum(boxes[:, None, :2], regions[:, :2])
+    inside = (np.minimum(boxes[:, None, 2:], regions[:, 2:]) - near).clip(0).prod(-1).max(1)
+    kept = inside < 0.5 * (boxes[:, 2:] - boxes[:, :2]).prod(-1)
+    kept[match_boxes(boxes, record.true.boxes)[:, 0]] = True
+    return record._replace(found=Detections(*(part[kept] for part in astuple(record.found))))
 
 
 def count_hits(found: Detections, true: Detections, min_score: float) -> int:
