@@ -10,7 +10,7 @@ import torch
 
 import vsa
 from vsa import engine
-from vsa.concepts import ConceptSpace
+from vsa.concepts import ConceptLearner, ConceptSpace
 from vsa.data import build_dataset
 from vsa.data.loaders import training_batches
 from vsa.modeling.model import build_model
@@ -156,7 +156,7 @@ def random_tables(rng, counts, vocabulary=WORDS):
 def assert_same_weights(first, second, **tolerance):
     """Bit for bit, unless a tolerance is given."""
     ours, theirs = (read_checkpoint(run)["model"] for run in (first, second))
-    assert ours.keys() - {"combinations_are_exact"} <= theirs.keys() <= ours.keys()
+    assert ours.keys() - set(ConceptLearner.added_state) <= theirs.keys() <= ours.keys()
     for name, value in ((name, ours[name]) for name in theirs):
         if isinstance(value, torch.Tensor):
             close = {"rtol": 0, "atol": 0} | tolerance
