@@ -207,3 +207,16 @@ def test_errors_with_another_cause_are_named_and_not_called_bias(tied, written, 
     text = " ".join([*(finding["text"] for finding in results["findings"]), *results["warnings"]])
     assert results["unseen"]["interval"][1] < results["seen"]["interval"][0]
     assert cause in text and "leans on the bias" not in text and not results["suggested_errors"]
+
+
+@pytest.mark.parametrize(("errors", "needs_attention"), [(6, False), (12, True)])
+def test_the_worst_of_many_groups_must_be_worse_than_chance_makes_it(
+    written, tmp_path, errors, needs_attention
+):
+    rows = [{"image": f"{i}.png", "kind": i // 20} for i in range(2000)]
+    wrong = {*range(errors), *range(20, 2000, 10)}
+    said = [row | {"kind": (row["kind"] + (i in wrong)) % 100} for i, row in enumerate(rows)]
+    labels, predictions = written(tmp_path / "a.csv", rows), written(tmp_path / "b.csv", said)
+    results = vsa.audit(labels, predictions=predictions)
+    assert results["worst_group"]["interval"][1] < results["objects"]["interval"][0]
+    assert results["findings"][1]["needs_attention"] == needs_attention

@@ -1,6 +1,7 @@
 """Images that occur twice: in two splits, or under two labels."""
 
 from collections import Counter
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ def find_conflicts(objects: Objects, problems: Problems) -> np.ndarray:
         rows, highest = np.flatnonzero(codes >= 0), np.full(len(same), -1)
         np.maximum.at(highest, same[rows], codes[rows])
         conflicts |= np.isin(same, same[rows][codes[rows] != highest[same[rows]]])
-    problems.add("conflicting_labels", [*{objects.names[r] for r in np.flatnonzero(conflicts)}])
+    problems.add("conflicting_labels", [*set(compress(objects.names, conflicts))])
     return conflicts
 
 

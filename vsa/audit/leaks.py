@@ -118,7 +118,7 @@ def _score(evidence: np.ndarray, truth: np.ndarray, sources: np.ndarray) -> dict
     sizes = [
         np.unique(sources[truth == c], return_counts=True)[1] for c in range(evidence.shape[1])
     ]
-    support = np.array([each.sum() ** 2 / max((each**2).sum(), 1) for each in sizes])  # Kish's
+    support = np.array([each.sum() ** 2 / max(int(each @ each), 1) for each in sizes])  # Kish's
     if len(probed := np.flatnonzero(support >= MIN_SOURCES)) < 2:
         return {}
     rows = np.isin(truth, probed)

@@ -72,7 +72,7 @@ def _model(results: Results) -> Iterator[Finding]:
         yield from _conditions(results["conditions"])
     yield from ((True, line) for line in describe_repeats(results))
     if worst := results.get("worst_group"):
-        yield _is_below(worst, overall), describe_groups(results)[0]
+        yield _stands_out(worst, overall, len(results["groups"])), describe_groups(results)[0]
     others = results.get("other_causes", {})
     for name, words in others.get("new_concepts", {}).items():
         yield True, f"Training lacks the {name} {spell_some(words)}. Errors there are no bias."
@@ -92,6 +92,15 @@ def _unseen(results: Results) -> Iterator[Finding]:
     is_worse = "seen" in results and _is_below(unseen, results["seen"])
     leans = is_worse and any(pair["biased"] for pair in ties)
     yield is_worse, f"The model leans on the bias. {line}" if leans else line
+
+
+def _stands_out(worst: Results, overall: Results, groups: int) -> bool:
+    """The lowest of many groups is low by chance, so its test is corrected for their number."""
+    from scipy.special import bdtr
+
+    hits = round(worst["accuracy"] * worst["count"] / 100)
+    p_value = groups * bdtr(hits, worst["count"], overall["accuracy"] / 100)
+    return bool(_is_below(worst, overall) and p_value < SIGNIFICANCE)
 
 
 def _is_below(low: Results, high: Results) -> bool:

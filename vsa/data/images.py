@@ -23,7 +23,7 @@ IMAGE_SUFFIXES = (
 )
 MALFORMED = (SyntaxError, ValueError, TypeError, struct.error)  # Pillow, on a faulty EXIF block
 PNG_SIGNATURE = 8  # bytes
-PREVIEW_OR_MASK = 0b101  # among a TIFF frame's NewSubfileType
+SUBFILE_TYPE, PREVIEW_OR_MASK = ExifTags.Base.NewSubfileType, 0b101  # a TIFF's tag, and its bits
 KEPT_WHEN_TURNED = ("transparency", "icc_profile")
 
 
@@ -176,9 +176,8 @@ def _pages(image: Image.Image) -> list[int]:
     frames = [*range(1 if image.format in ("MPO", "PSD") else getattr(image, "n_frames", 1))]
     if len(frames) > 1 and isinstance(image, TiffImagePlugin.TiffImageFile):
         shown = image.tell()
-        kinds = (
-            f.tag_v2.get(ExifTags.Base.NewSubfileType, 0) for f in ImageSequence.Iterator(image)
-        )  # type: ignore[attr-defined]
+        # Iterating moves `image` itself from frame to frame.
+        kinds = [image.tag_v2.get(SUBFILE_TYPE, 0) for _ in ImageSequence.Iterator(image)]
         frames = [frame for frame, kind in enumerate(kinds) if not kind & PREVIEW_OR_MASK] or [0]
         image.seek(shown)
     return frames

@@ -21,6 +21,7 @@ COMPRESSION, COMPRESSION_PEAK = 2.0, 8.0
 CHAINED_BELOW = 0.5  # of the distance that is alike; such links are followed from frame to frame
 LONGEST_CHAIN = 0.1  # of all images
 BLANK_BELOW = 0.5  # contrast; such an image shows nothing that could have been copied
+OPPONENTS = np.array([[0.299, 0.25, -0.125], [0.587, -0.25, -0.125], [0.114, 0, 0.25]], np.float32)
 NEIGHBOURS, SEARCHED_AXES, AT_ONCE = 8, 12, 2000
 
 
@@ -117,8 +118,7 @@ def _compare(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 def _features(thumbnails: np.ndarray) -> np.ndarray:
     """Brightness and two colour differences. Exposure and colour, which drift, count less."""
-    weights = np.float32([[0.299, 0.25, -0.125], [0.587, -0.25, -0.125], [0.114, 0, 0.25]])
-    features = thumbnails.astype(np.float32) @ weights
+    features = thumbnails.astype(np.float32) @ OPPONENTS
     features[..., 0] -= 0.8 * features[..., 0].mean((1, 2), keepdims=True)
     return features
 

@@ -178,9 +178,9 @@ def _class_folders(
     splits = listed_splits(lists, rows.images)
     if beside.keys() >= {"images.txt", "train_test_split.txt"}:
         names, trains = (read_pairs(beside[n]) for n in ("images.txt", "train_test_split.txt"))
-        home = beside["images.txt"].parent / "images"
+        images = beside["images.txt"].parent / "images"
         splits = {
-            name_from(root, home / name): "train" if trains.get(number) == "1" else "test"
+            name_from(root, images / name): "train" if trains.get(number) == "1" else "test"
             for number, name in names.items()
         }
     if splits:

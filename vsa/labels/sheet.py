@@ -152,8 +152,9 @@ def _find_images(path: Path, rows: Rows, keys: CfgNode) -> bool:
 
 def _read(path: Path, image_columns: tuple[str, ...]) -> Sheet:
     if path.name == f"{CELEBA_LABELS}.txt":  # a count, the attributes, and then rows with a name
-        _, header, *rows = [*map(str.split, read_text(path).strip().splitlines()), [], []]
-        names, rows = ["image_id", *map(spelling, header)], rows[:-2]
+        lines = [line.split() for line in read_text(path).strip().splitlines()]
+        header, rows = lines[1] if len(lines) > 1 else [], lines[2:]
+        names = ["image_id", *map(spelling, header)]
         if not rows or any(len(row) != len(names) for row in rows):
             raise UserError(f"{path} needs an image and {len(header)} values in each row.")
         columns = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))

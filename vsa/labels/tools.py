@@ -86,7 +86,7 @@ def _cvat_mark(
 
 def label_studio_marks(path: Path, tasks: Sequence[Any], folder: ImageFolder) -> list[Mark]:
     """Of each task's last annotation. Boxes are shares, and each set of choices is a column."""
-    names, marks = _Names(path, folder), []
+    names, marks = _Names(path, folder), list[Mark]()
     with _reading(path, "Label Studio"):
         for task in tasks:
             if not (done := [a for a in task["annotations"] if not a.get("was_cancelled")]):
