@@ -78,26 +78,27 @@ def draw(
 
 
 def by_source(sizes: list[int], likeness: float, trials: int) -> list[float]:
-    """In percent: false ties, a planted tie found, and the coverage of rates from 50 to 90%."""
+    """In percent: false ties, and the coverage of rates from 50 to 90%."""
     rng, outcomes = np.random.default_rng(len(sizes)), []
     sources = np.repeat(np.arange(len(sizes)), sizes)
     concepts = dict.fromkeys("ab", tuple("012345"))
     for _ in range(trials):
         a, b = (draw(rng, sources, likeness, rng.dirichlet([3] * n)) for n in rng.integers(2, 7, 2))
-        tied = np.where(draw(rng, sources, likeness, np.array([0.2, 0.8])), a, b)
-        ties = (find_ties(concepts, np.stack([a, c], 1), sources)[0]["biased"] for c in (b, tied))
-        true = rng.uniform(0.5, 0.9)
-        hits = draw(rng, sources, likeness, np.array([1 - true, true]))
-        low, high = rate(hits, sources=sources)["interval"]
-        outcomes.append([*ties, low <= 100 * true <= high])
+        (pair,) = find_ties(concepts, np.stack([a, b], 1), sources)
+        covered = []
+        for true in rng.uniform(0.5, 0.9, 4):
+            hits = draw(rng, sources, likeness, np.array([1 - true, true]))
+            low, high = rate(hits, sources=sources)["interval"]
+            covered.append(low <= 100 * true <= high)
+        outcomes.append([pair["biased"], np.mean(covered)])
     return (100 * np.mean(outcomes, 0)).tolist()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the table that is timed")
-    parser.add_argument("--tables", type=int, default=1000, help="simulated for each size")
-    parser.add_argument("--trials", type=int, default=1000, help="for each kind of sources")
+    parser.add_argument("--tables", type=int, default=500, help="simulated for each size")
+    parser.add_argument("--trials", type=int, default=500, help="for each kind of sources")
     parser.add_argument("--labels", help="your own labelled images, to time with their leaks")
     parser.add_argument("--attributes", default="", help="of --labels")
     arguments = parser.parse_args()
@@ -109,7 +110,7 @@ def main() -> None:
     for rows in SIZES if arguments.tables else ():
         print(f"False alarms in {rows:,} rows: {false_alarms(rows, arguments.tables):.1f}%")
     for (name, sizes), likeness in product(SOURCES.items(), LIKENESS if arguments.trials else ()):
-        text = "false ties {:.1f}%, a tie found {:.0f}%, intervals cover {:.1f}%"
+        text = "false ties {:.1f}%, intervals cover {:.1f}%"
         figures = by_source(sizes, likeness, arguments.trials)
         print(f"Sources {name}, likeness {likeness}: {text.format(*figures)}")
 

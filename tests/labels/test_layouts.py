@@ -105,7 +105,7 @@ def test_links_are_read_once_and_other_pictures_are_named(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("column", "cells", "splits"),
     [
-        ("split", ["train", "id_val", "id_test", "test"], ["train", "val", "test", "test"]),
+        ("split", ["ｔｒａｉｎ", "id_val", "id_test", "test"], ["train", "val", "test", "test"]),
         (
             "Usage",
             ["Training", "Training", "PublicTest", "x_val"],

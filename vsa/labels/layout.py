@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
+from unicodedata import normalize
 
 from vsa.config import CfgNode, require
 from vsa.files import read_text
@@ -42,7 +43,7 @@ def split_named(name: str, keys: CfgNode) -> str:
             return split
     if keys.VERSION == 1:
         return PLAIN_WORDS.get(re.sub(r"20\d\d$", "", name.lower()), "")
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", normalize("NFKC", name))
     found = {WORDS.get(re.sub(r"(set|data|images|list)$", "", word.lower())) for word in words}
     if found >= {"train", "test"}:  # as in train_test_split
         return ""
