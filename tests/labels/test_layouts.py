@@ -73,6 +73,13 @@ def test_containers_and_masks_are_no_classes(tmp_path):
     assert counts(tmp_path) == each("train", "val")
 
 
+def test_classes_may_be_named_like_containers_and_have_captions(tmp_path):
+    kinds = ("mask", "photos", "train")
+    names = [f"{kind}/{kind}_{i}" for kind in kinds for i in range(3)]
+    write(write(tmp_path, [f"{n}.png" for n in names]), {f"{n}.txt": "A thing." for n in names})
+    assert counts(tmp_path) == {f"train {kind}": 3 for kind in kinds}
+
+
 @pytest.mark.parametrize(
     "lists",
     [

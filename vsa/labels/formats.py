@@ -164,6 +164,8 @@ def _class_folders(
     """With what the lists beside them say: Food-101's, CUB's and Tiny ImageNet's."""
     rows = Rows(ImageFolder(root), [name_from(root, path) for path in pictures])
     texts = [p for p in others if p.suffix == ".txt" and len(p.relative_to(root).parts) <= 2]
+    captions = {path.with_suffix(".txt") for path in pictures} if texts else set()
+    texts = [path for path in texts if path not in captions]
     beside = {path.name: path for path in texts}
     if path := beside.get("val_annotations.txt"):
         home, classes = name_from(root, path.parent / "images"), read_pairs(path)

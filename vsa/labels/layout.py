@@ -120,7 +120,8 @@ def _without_containers(
         return name == above[-1] or split_named(name, keys) == split_named(above[-1], keys) != ""
 
     def is_companion(above: Parts, name: str) -> bool:
-        return name.lower() in COMPANIONS and not inside[above].isdisjoint(CONTAINERS)
+        others = inside[above].difference(COMPANIONS) if name.lower() in COMPANIONS else set()
+        return len(others) == 1 and not others.isdisjoint(CONTAINERS)
 
     kept = {
         home: tuple(name for level, name in enumerate(each) if not is_container(each[:level], name))
