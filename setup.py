@@ -10,7 +10,7 @@ PLUGINS = sorted(path.parent.name for path in ROOT.glob("plugins/vsa_*/__init__.
 EXTRAS = {
     "detection": ["pycocotools"],
     "digits": ["mlxtend"],
-    "export": ["onnx", "onnxruntime", "onnxscript"],
+    "export": ["onnx", "onnxruntime", "onnxscript", "torch>=2.8"],
     "parsing": ["lark~=1.3"],  # readings.py reaches into its Earley parser
     "timm": ["timm>=1.0.26"],
 }
@@ -45,8 +45,8 @@ setup(
         "pluggy>=1.3",
         "pyyaml",
         "rich>=14.1",
-        "scikit-learn>=1.6",
-        "scipy>=1.11",
+        "scikit-learn>=1.8",
+        "scipy>=1.12",
         "tensorboard",
         "torch>=2.6",
         "torchvision",
@@ -61,6 +61,7 @@ setup(
             "fairlearn",
             "import-linter",
             "mypy",
+            "pandas",
             "pytest",
             "pytest-xdist",
             "ruff",

@@ -70,7 +70,6 @@ def label_overrides(swatches, folder, *overrides):
         "SOLVER.IMS_PER_BATCH": 16,
         "SOLVER.BASE_LR": 0.01,
         "ROBUST.INTERVENED_OBJECTS": 30,
-        "BASELINES.DFR_FITS": 2,
         "OUTPUT_DIR": folder,
     }
     return [str(part) for part in (*(p for pair in settings.items() for p in pair), *overrides)]

@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from vsa.api.predictor import Predictor
     from vsa.api.runs import evaluate, train
     from vsa.config import get_cfg
+    from vsa.features.transformer import ImageFeatures
 
-__all__ = ["Predictor", "UserError", "audit", "evaluate", "get_cfg", "train"]
+__all__ = ["ImageFeatures", "Predictor", "UserError", "audit", "evaluate", "get_cfg", "train"]
 
 # Imported on first use, so that `vsa --help` does not wait for PyTorch.
 _HOMES = {
+    "ImageFeatures": "vsa.features.transformer",
     "Predictor": "vsa.api.predictor",
     "evaluate": "vsa.api.runs",
     "get_cfg": "vsa.config",

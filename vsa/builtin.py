@@ -18,12 +18,25 @@ COMMANDS = (
     "new_plugin",
     "audit",
     "predict",
+    "export",
 )
+ESTIMATORS = {
+    "plain": "Plain",
+    "balanced": "Balanced",
+    "logit_adjustment": "LogitAdjustment",
+    "group_dro": "GroupDRO",
+    "jtt": "JTT",
+    "dfr": "DFR",
+    "crm": "CRM",
+    "robust": "Robust",
+}
 
 
 @hookimpl
 def register_components(registries: Registries) -> None:
     registries.models.register("concept_learner", "vsa.concepts:ConceptLearner")
+    registries.models.register("classifier", "vsa.classifier:Classifier")
+    registries.models.register("labels", "vsa.classifier:model_of_labels")
     registries.models.register("detector", "vsa.modeling:DetectorModel")
     registries.detectors.register("annotated", "vsa.modeling.detection:AnnotatedDetector")
     registries.detectors.register("whole_image", "vsa.modeling.detection:WholeImageDetector")
@@ -32,6 +45,9 @@ def register_components(registries: Registries) -> None:
         "question_answering", "vsa.concepts.evaluator:QuestionAnsweringEvaluator"
     )
     registries.evaluators.register("detection", "vsa.evaluation.detection:DetectionEvaluator")
+    registries.evaluators.register("labelling", "vsa.classifier.evaluator:LabelEvaluator")
+    for name, estimator in ESTIMATORS.items():
+        registries.estimators.register(name, f"vsa.estimators:{estimator}")
     registries.label_readers.register("files", "vsa.labels.reader:read_label_table")
     for kind, split in product(("labels", "labels_scenes"), ("train", "val", "test")):
         registries.datasets.register(f"{kind}_{split}", "vsa.labels.datasets:load_split")
@@ -56,3 +72,12 @@ def report_leaks(run: Any) -> list[Any]:
     from vsa.audit.run_report import leak_sections
 
     return leak_sections(run)
+
+
+@hookimpl(specname="report_sections")
+def report_classifier(run: Any) -> list[Any]:
+    if "estimator" not in run.results:
+        return []
+    from vsa.classifier.report import classifier_sections
+
+    return classifier_sections(run)

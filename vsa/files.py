@@ -57,7 +57,7 @@ def ship(folder: Path, under: str = "") -> None:
     path_manager().register_handler(_Shipped(f"shipped://{under}", folder), allow_override=True)
 
 
-def local_path(path: str | Path) -> Path:
+def local_path(path: str | os.PathLike[str]) -> Path:
     """Where `path`, which may have a plugin's scheme or start with `~`, is on this machine."""
     try:
         return Path(path_manager().get_local_path(str(path))).expanduser()

@@ -1,5 +1,5 @@
-# Every group of the training data is drawn equally often.
-_BASE_: erm.yaml
+# Every group of the training data has the same weight.
+_BASE_: base.yaml
 OUTPUT_DIR: output/labels/balanced
-MODEL:
-  SAMPLER: balanced
+ESTIMATOR:
+  NAME: balanced

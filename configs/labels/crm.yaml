@@ -1,6 +1,5 @@
-# Compositional risk minimisation. The scorer brings the only loss that reaches the features.
-_BASE_: erm.yaml
+# Compositional risk minimisation: each combination is the sum of its concepts.
+_BASE_: base.yaml
 OUTPUT_DIR: output/labels/crm
-MODEL:
-  SCORERS: [nscl, superordinate, crm]
-  LOSSES: [hierarchy]
+ESTIMATOR:
+  NAME: crm

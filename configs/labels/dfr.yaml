@@ -1,5 +1,5 @@
 # Deep feature reweighting: a last layer that is trained on equal groups of the val split.
-_BASE_: erm.yaml
+_BASE_: base.yaml
 OUTPUT_DIR: output/labels/dfr
-MODEL:
-  SCORERS: [nscl, superordinate, dfr]
+ESTIMATOR:
+  NAME: dfr

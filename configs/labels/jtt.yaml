@@ -1,5 +1,5 @@
-# Just Train Twice: the errors of a briefly trained model are repeated in training afresh.
-_BASE_: erm.yaml
+# Just Train Twice: the errors of a weak model are repeated in training afresh.
+_BASE_: base.yaml
 OUTPUT_DIR: output/labels/jtt
-MODEL:
-  SAMPLER: jtt
+ESTIMATOR:
+  NAME: jtt

@@ -1,5 +1,5 @@
 # Each attribute trains with log p(its concept | the object's other concepts) added.
-_BASE_: erm.yaml
+_BASE_: base.yaml
 OUTPUT_DIR: output/labels/logit_adjustment
-MODEL:
-  LOSSES: [adjusted_answer]
+ESTIMATOR:
+  NAME: logit_adjustment

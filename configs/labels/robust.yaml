@@ -1,5 +1,5 @@
-# Our remedy. It finds the tied attributes, and reads each apart from the others' effects.
-_BASE_: erm.yaml
+# The remedy. It finds the tied attributes, and reads each apart from the others. Set LABELS.FILE.
+_BASE_: base.yaml
 OUTPUT_DIR: output/labels/robust
-MODEL:
-  SCORERS: [nscl, superordinate, additive]
+ESTIMATOR:
+  NAME: robust

@@ -6,12 +6,15 @@ CONFIG: labels/erm.yaml
 OVERRIDES:
   LABELS.ATTRIBUTES: [number, color, shading, shape]
   PRETRAINED.WEIGHTS: resnet18.a1_in1k
+  PRETRAINED.SIZE: 98
+  PRETRAINED.DEPTHS: [0.5, 0.67, 0.83, 1.0]
 SEEDS: [0, 1, 2]
 METRICS: [accuracy, audit.by_attribute]
 VARIANTS:
   nscl:
     MODEL.SCORERS: [nscl]
-  abs: {}
+  abs:
+    MODEL.SCORERS: [nscl, superordinate]
   abs_cc:
     MODEL.SCORERS: [nscl, superordinate, quasi_center]
 TESTS:

@@ -1,17 +1,16 @@
 """The encoder `pretrained`: each object's crop through a backbone, standardised."""
 
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
 from vsa.concepts import ConceptSpace, Encoder, Examples
 from vsa.config import CfgNode, require
-from vsa.errors import UserError
+from vsa.features import Backbone, Extractor
 from vsa.modeling import pick_device
 from vsa.structures import Features, ObjectBatch
-from vsa_pretrained.backbone import Backbone
-from vsa_pretrained.features import CachedFeatures, Crops
+from vsa_pretrained.preparers import CachedFeatures, Crops
 
 PAIR_DIM = 32
 MEASURED_IMAGES = {False: 2048, True: 256}  # by whether each takes a pass through the backbone
@@ -32,8 +31,9 @@ class PretrainedEncoder(Encoder):
         super().__init__()
         self.depth_dims, self.object_dim = backbone.dims, sum(backbone.dims)
         self.backbone, self.network = backbone, None
+        self.pin: dict[str, Any] = {}  # of a checkpoint
         if rate_factor is None:
-            self.preparer = CachedFeatures(backbone, device)
+            self.preparer = CachedFeatures(Extractor(backbone, device))
         else:
             self.preparer, self.network = Crops(backbone.size), backbone.load()
             self.network.rate_factor = rate_factor  # type: ignore[assignment]
@@ -52,17 +52,18 @@ class PretrainedEncoder(Encoder):
         rate_factor = keys.RATE_FACTOR if keys.FINE_TUNE else None
         return cls(Backbone.from_config(cfg), pick_device(cfg), rate_factor)
 
-    def get_extra_state(self) -> list[float]:
-        return self.backbone.signature
+    def get_extra_state(self) -> dict[str, Any]:
+        return self.pin or self.backbone.pin()
 
-    def set_extra_state(self, signature: list[float]) -> None:
-        """A frozen backbone is not in the checkpoint, and another would silently misread."""
-        stored, ours = torch.tensor(signature), torch.tensor(self.backbone.signature)
-        if self.network is None and (stored - ours).norm() > 0.02 * stored.norm():
-            raise UserError(
-                f"PRETRAINED.WEIGHTS {self.backbone.name} is not the backbone that this model was "
-                "trained on."
-            )
+    def set_extra_state(self, state: dict[str, Any] | list[float]) -> None:
+        """A frozen backbone is not in the checkpoint, so the very same is found again."""
+        released = {"name": "", "commit": "", "as_released": True, "signature": state}
+        self.pin = state if isinstance(state, dict) else released
+        if isinstance(self.preparer, CachedFeatures):
+            extractor = self.preparer.extractor
+            extractor.backbone = self.backbone = self.backbone.pinned(self.pin)
+        else:
+            self.network.as_released = self.pin["as_released"]  # type: ignore[union-attr]
 
     @torch.no_grad()
     def prepare(self, examples: Examples, space: ConceptSpace) -> None:

@@ -6,10 +6,11 @@ import torch
 from torch import Tensor
 
 from vsa.concepts import ConceptSpace, Examples, Scorer
+from vsa.estimators import Readout
 from vsa.structures import Scores
 
 
-class Readout(Scorer):
+class ReadoutScorer(Scorer):
     """It takes the place of the chain's scores for the concepts that have been fitted."""
 
     needs_exclusive = True
@@ -28,9 +29,10 @@ class Readout(Scorer):
     def prepare(self, examples: Examples, space: ConceptSpace) -> None:
         self.fitted.zero_()  # a fit for earlier weights no longer holds
 
-    def store(self, concepts: Tensor, weight: Tensor, bias: Tensor) -> None:
-        """Keeps the fit, (object_dim, n) and (n,), of one attribute's n `concepts`."""
-        self.weight[:, concepts], self.bias[concepts] = weight.to(self.bias), bias.to(self.bias)
+    def store(self, concepts: list[int], fit: Readout) -> None:
+        """Keeps the weights of `fit`, whose columns are those `concepts`."""
+        self.weight[:, concepts] = self.bias.new_tensor(fit.weight)
+        self.bias[concepts] = self.bias.new_tensor(fit.bias)
         self.fitted[concepts] = True
 
     def read(self, features: Tensor, concepts: Tensor, space: ConceptSpace) -> Tensor:

@@ -12,7 +12,7 @@ from PIL import Image
 import vsa
 from support import toy_cfg
 from vsa import UserError, engine
-from vsa.api.predictor import as_pixels
+from vsa.features import as_pixels
 
 EXAMPLE = "shipped://example.png"
 BOXES = [

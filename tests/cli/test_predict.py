@@ -32,7 +32,7 @@ def test_images_are_labelled_under_the_names_that_they_were_given(
     shutil.copy(swatches / "images/test/blue-bands/0.png", "=cmd().png")
     assert main(["predict", "=cmd().png", "new", "--run", run, "TEST.IMS_PER_BATCH", "2"]) == 0
     header, *rows = read_rows(tmp_path / "predictions.csv")
-    assert header == ["image", "banded", "banded_confidence", "red", "red_confidence"]
+    assert header == ["image", "banded", "banded_confidence", "red", "red_confidence", "unfamiliar"]
     assert [(row[0], row[1], row[3]) for row in rows] == [
         ("'=cmd().png", "1", "-1"),
         *((f"new/{number}.png", "-1", "1") for number in range(4)),

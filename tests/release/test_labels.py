@@ -25,7 +25,7 @@ RUNS["grown"] = Path("grown")  # erm, taught green
 def full_precision():
     """As the stored features had, whatever this processor can do."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("vsa_pretrained.features.has_bf16", lambda device: False)
+        patch.setattr("vsa.features.crops.has_bf16", lambda device: False)
         yield
 
 
@@ -90,7 +90,7 @@ def test_the_remedy_s_run_makes_a_report_from_another_folder(project, monkeypatc
     monkeypatch.chdir(project.parent)
     assert main(["report", str(run)]) == 0
     page = (run / "report.html").read_text()
-    assert "could not be drawn" not in page and "Interventions ignored" in page
+    assert "could not be drawn" not in page and "reads color apart from pattern" in page
     unseen = read_json(run / "results.json")["datasets"]["labels_test"]["unseen"]
     assert f"{unseen['accuracy']:.1f}% of {unseen['count']}" in page
 

@@ -1,20 +1,23 @@
-"""Labels new images into a table: a row for each image, or in scenes for each object."""
+"""Labels new images: a prediction for each image, or in scenes for each object."""
 
 import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vsa.concepts import ConceptLearner, Survey
-from vsa.config import get_cfg
-from vsa.data import IMAGE_SUFFIXES
+import numpy as np
+
+from vsa.concepts import Perceiver
+from vsa.data import IMAGE_SUFFIXES, ImageDataset, digest
 from vsa.errors import UserError
+from vsa.features import Crop, whole_images
 from vsa.files import local_path, read_json
-from vsa.labels.image_files import ImageFiles
-from vsa.labels.images import ImageFolder, files_under
-from vsa.modeling import load_model
+from vsa.labels import files_under
+from vsa.labels.facts import bits_of_set
+from vsa.labels.images import warn_of_skipped
 from vsa.sheets import read_table, write_csv
 
 logger = logging.getLogger(__name__)
@@ -22,20 +25,96 @@ logger = logging.getLogger(__name__)
 CORNERS = ("x0", "y0", "x1", "y1")
 
 
-def write_predictions(
-    given: Sequence[str], run: str, overrides: Sequence[Any], output: Path
-) -> int:
+@dataclass(frozen=True)
+class Prediction:
+    """What `Predictor.predict` says of one object.
+
+    Attributes
+    ----------
+    image : int
+        Its image's position among those given.
+    box : tuple of float
+        x0, y0, x1 and y1, in pixels.
+    concepts : dict
+        Each attribute's likeliest concept, as the training labels wrote it.
+    confidences : dict
+        The probability of each.
+    unfamiliar : bool or None
+        Whether it is unlike anything in training, so that the rest means little. A run of
+        release 0.2 cannot tell.
+
+    Examples
+    --------
+    >>> vsa.Predictor().predict(["shipped://example.png"])[0].concepts.keys()
+    dict_keys(['color', 'material', 'shape', 'size'])
+    """
+
+    image: int
+    box: tuple[float, ...]
+    concepts: dict[str, str]
+    confidences: dict[str, float]
+    unfamiliar: bool | None
+
+
+class Pictures(ImageDataset):
+    """Images without boxes. The features of those that are `passing` are not worth caching."""
+
+    name = "the input"
+
+    def __init__(self, crops: Sequence[Crop], passing: bool = True) -> None:
+        self._crops, self._passing = crops, passing
+
+    def __len__(self) -> int:
+        return len(self._crops)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest([crop.image_key for crop in self._crops])
+
+    @property
+    def content_key(self) -> str | None:
+        return None if self._passing else self.fingerprint
+
+    def image(self, index: int) -> np.ndarray:
+        return self._crops[index].read()
+
+    def image_size(self, index: int) -> tuple[int, int]:
+        return self._crops[index].box[2], self._crops[index].box[3]
+
+    def image_key(self, index: int) -> str:
+        return self._crops[index].image_key
+
+
+def predict(model: Perceiver, images: Pictures) -> list[Prediction]:
+    if not len(images):
+        return []
+    found, vocabulary = model.survey(images), model.vocabulary
+    if found.unfamiliar is None:
+        misfits = {i: model.misfits(images.image(i)) for i in set(found.images.tolist())}
+        marks = [None if misfits[i] is None else bool(misfits[i]) for i in found.images.tolist()]
+    else:
+        marks = found.unfamiliar.tolist()
+    names = vocabulary.attributes
+    columns = (c.tolist() for c in (found.images, found.boxes, found.concepts, found.confidences))
+    return [
+        Prediction(
+            image,
+            tuple(round(side, 1) for side in box),
+            {
+                a: vocabulary.concepts[c].removeprefix(f"{a}=")
+                for a, c in zip(names, codes, strict=True)
+            },
+            {a: round(p, 4) for a, p in zip(names, confidences, strict=True)},
+            mark,
+        )
+        for image, box, codes, confidences, mark in zip(*columns, marks, strict=True)
+    ]
+
+
+def write_predictions(given: Sequence[str], model: Perceiver, run: str, output: Path) -> int:
     """Returns the number of images."""
     files = dict(entry for name in given for entry in _images_in(name))
-    dataset = ImageFiles(
-        ImageFolder(Path()), [str(path.absolute()) for path in files.values()], None
-    )
-    dataset.name = "the input"
-    learner = load_model(run, get_cfg(None, overrides), overrides)
-    if not isinstance(learner, ConceptLearner):
-        holds = learner.cfg.MODEL.META_ARCHITECTURE
-        raise UserError(f"{run} holds a {holds}, not a concept_learner.")
-    keys = learner.cfg.MODEL
+    keys = model.cfg.MODEL
     detector = keys.FALLBACK_DETECTOR if keys.DETECTOR == "annotated" else keys.DETECTOR
     corners = () if detector == "whole_image" else CORNERS
     has_own_detector = keys.DETECTOR_WEIGHTS or keys.DETECTOR != "annotated"
@@ -44,17 +123,29 @@ def write_predictions(
             "This run learned from your boxes, but has no detector for them. For scenes, add "
             "MODEL.DETECTOR detectron2 MODEL.DETECTOR_WEIGHTS and a run of labels/detector.yaml."
         )
-    attributes = learner.vocabulary.attributes
+    attributes = model.vocabulary.attributes
     header = ["image", *corners, *(f"{a}{end}" for a in attributes for end in ("", "_confidence"))]
     _refuse_to_replace(output, header)
-    objects = _cells(learner, learner.survey(dataset), len(files), bool(corners))
+    crops = whole_images(files.values(), model.bits or bits_of_set([*files.values()]))
+    found = predict(model, Pictures(crops, passing=False))
+    has_marks = any(each.unfamiliar is not None for each in found)
+    by_image: list[list[list[Any]]] = [[] for _ in files]
+    for each in found:
+        cells = [cell for a in attributes for cell in (each.concepts[a], each.confidences[a])]
+        mark = ["yes" if each.unfamiliar else "no"] * has_marks
+        by_image[each.image].append([*each.box[: len(corners)], *cells, *mark])
+    header += ["unfamiliar"] * has_marks
     nothing = [[""] * (len(header) - 1)]  # an image without objects keeps a row
-    rows = (
-        [name, *cells]
-        for name, each in zip(files, objects, strict=True)
-        for cells in each or nothing
+    objects = zip(files, by_image, strict=True)
+    write_csv(
+        output, header, ([name, *cells] for name, each in objects for cells in each or nothing)
     )
-    write_csv(output, header, rows)
+    if strange := {each.image for each in found if each.unfamiliar}:
+        logger.warning(
+            "%d of %d images are unlike anything in training, so their labels mean little. The "
+            "column unfamiliar marks them.",
+            *(len(strange), len(files)),
+        )
     return len(files)
 
 
@@ -64,6 +155,7 @@ def _images_in(name: str) -> Iterator[tuple[str, Path]]:
     if not os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises on a name that is too long)
         yield name, path
     elif found := files_under(path, IMAGE_SUFFIXES):
+        warn_of_skipped(path, files_under(path, [""]))
         yield from (((Path(name) / file.relative_to(path)).as_posix(), file) for file in found)
     else:
         raise UserError(f"The folder {name} holds no images.")
@@ -72,7 +164,9 @@ def _images_in(name: str) -> Iterator[tuple[str, Path]]:
 def _refuse_to_replace(output: Path, header: Sequence[str]) -> None:
     """Only predictions of this kind may be overwritten, and never the user's labels or an image."""
     with suppress(UserError):
-        if not output.exists() or [*read_table(output, ["image"]).columns] == [*header]:
+        if not output.exists():
+            return
+        if [*read_table(output, ["image"]).columns] in ([*header], [*header, "unfamiliar"]):
             return
     raise UserError(f"--output {output} holds no predictions of these attributes. Choose another.")
 
@@ -81,18 +175,3 @@ def _was_tested_on_boxes(run: Path) -> bool:
     results = run / "results.json"
     entries = read_json(results).get("datasets", {}).values() if results.is_file() else ()
     return any(entry.get("box_source") == "LABELS.FILE" for entry in entries)
-
-
-def _cells(
-    learner: ConceptLearner, found: Survey, images: int, with_boxes: bool
-) -> list[list[list[Any]]]:
-    """For each image, the cells of each of its objects."""
-    vocabulary = learner.vocabulary
-    by_image: list[list[list[Any]]] = [[] for _ in range(images)]
-    columns = found.images, found.boxes, found.concepts, found.confidences
-    for image, box, concepts, confidences in zip(*(c.tolist() for c in columns), strict=True):
-        cells = [round(side, 1) for side in box] if with_boxes else []
-        for name, concept, p in zip(vocabulary.attributes, concepts, confidences, strict=True):
-            cells += [vocabulary.concepts[concept].removeprefix(f"{name}="), round(p, 4)]
-        by_image[image].append(cells)
-    return by_image

@@ -1,9 +1,9 @@
-"""Answers typed questions about single images."""
+"""A trained model, for a Python program."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,22 +12,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from PIL import Image
 
-from vsa.concepts import ConceptLearner
-from vsa.concepts.description import Description, describe_image, refuse_other_worlds, score_image
+from vsa.api.predictions import Pictures, Prediction, predict
+from vsa.concepts import Perceiver
+from vsa.concepts.description import Description, describe_image, refuse_other_worlds
 from vsa.concepts.trace import Trace, trace_program
 from vsa.config import get_cfg
-from vsa.data import read_image
 from vsa.errors import UserError
-from vsa.files import local_path
-from vsa.limits import MAX_IMAGE_PIXELS, MAX_OBJECTS, check_limit
-from vsa.modeling import Detector, build_detector, build_parser, load_model
+from vsa.features import AnyImage, as_pixels, whole_images
+from vsa.limits import MAX_OBJECTS, check_limit
+from vsa.modeling import Detector, Parser, build_detector, build_parser, load_model
 from vsa.structures import ScoreTables, clip_boxes
 
 logger = logging.getLogger(__name__)
-
-AnyImage = str | Path | Image.Image | np.ndarray
 
 
 class _Scene(NamedTuple):
@@ -40,16 +37,33 @@ class _Scene(NamedTuple):
 
 
 class Predictor:
-    """A trained concept learner with a detector and a parser. Build it once and ask many times.
+    """A trained model with a detector and a parser. Build it once, and use it many times.
 
-    `run` is a run folder or a checkpoint; without one, `MODEL.FALLBACK_WEIGHTS` is used.
-    `overrides` is `[KEY, VALUE, ...]`, and changes the config that the run was trained with.
+    An image is a path, a PIL image, an (H, W, 3) uint8 RGB array or the bytes of a file.
+
+    Parameters
+    ----------
+    run : str or path, optional
+        A run folder or a checkpoint. Without one, `MODEL.FALLBACK_WEIGHTS` is used.
+    overrides : sequence
+        `[KEY, VALUE, ...]`, which changes the config that the run was trained with.
+
+    Examples
+    --------
+    >>> predictor = vsa.Predictor()
+    >>> predictor.ask("shipped://example.png", "How many red things are there?").answer
+    '2'
+    >>> predictor.predict(["shipped://example.png"])[0].unfamiliar
+    False
     """
 
     def __init__(self, run: str | Path | None = None, overrides: Sequence[Any] = ()) -> None:
-        self.learner = _load_learner(run, overrides)
-        self.parser = build_parser(self.learner.cfg, self.learner.vocabulary)
+        self.learner = load_perceiver(run, overrides)
         self._last: _Scene | None = None
+
+    @cached_property
+    def parser(self) -> Parser:
+        return build_parser(self.learner.cfg, self.learner.vocabulary)
 
     @cached_property
     def detector(self) -> Detector:
@@ -59,19 +73,26 @@ class Predictor:
     def ask(self, image: AnyImage, question: str, boxes: ArrayLike | None = None) -> Trace:
         """The answer and its grounds. A question that cannot be parsed is a `UserError`.
 
-        `image` is a file, a PIL image or an (H, W, 3) uint8 RGB array. `boxes`, rows of
+        `boxes`, rows of
         (x0, y0, x1, y1) in pixels, takes the place of the detector. Questions in a row about one
         image detect and encode it once.
         """
-        pixels, (program, notes) = as_pixels(image), self.parser.parse_with_warnings(question)
+        pixels, (program, notes) = (
+            as_pixels(image, self.learner.bits),
+            self.parser.parse_with_warnings(question),
+        )
         scene = self._look(pixels, boxes)
         trace = trace_program(self.learner, scene.pixels, scene.boxes.copy(), program, scene.tables)
         return replace(trace, warnings=(*notes, *trace.warnings))
 
     def describe(self, image: AnyImage, boxes: ArrayLike | None = None) -> Description:
         """Each object's box, concepts and probabilities, and the relations between objects."""
-        scene = self._look(as_pixels(image), boxes)
+        scene = self._look(as_pixels(image, self.learner.bits), boxes)
         return describe_image(self.learner, scene.pixels, scene.boxes, scene.tables)
+
+    def predict(self, images: Iterable[AnyImage]) -> list[Prediction]:
+        """One for each image, in order; or, with a detector of scenes, one for each object."""
+        return predict(self.learner, Pictures(whole_images(images, self.learner.bits)))
 
     def _look(self, pixels: np.ndarray, boxes: ArrayLike | None) -> _Scene:
         given = None if boxes is None else _as_boxes(boxes)
@@ -87,7 +108,7 @@ class Predictor:
         clipped, has_area = clip_boxes(found, pixels.shape[1], pixels.shape[0])
         if not has_area.all():
             logger.warning("Dropped %d boxes with no area in the image.", (~has_area).sum())
-        tables = score_image(self.learner, pixels, clipped[has_area])
+        tables = self.learner.look(pixels, clipped[has_area])
         self._last = _Scene(pixels.copy(), clipped[has_area], tables, settings)
         return self._last
 
@@ -96,22 +117,6 @@ class Predictor:
         (found,) = self.detector.detect([pixels])
         boxes = found.boxes[found.scores >= self.detector.min_score]
         return boxes[np.argsort(boxes[:, 0] + boxes[:, 2])]  # numbered from left to right
-
-
-def as_pixels(image: AnyImage) -> np.ndarray:
-    """(H, W, 3) uint8 RGB."""
-    if isinstance(image, str | Path):
-        return read_image(local_path(image))
-    if isinstance(image, Image.Image):
-        return read_image(image)
-    pixels = np.asarray(image)
-    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
-        raise UserError(
-            f"An image array must be uint8 of shape (height, width, 3), not {pixels.dtype} of "
-            f"shape {pixels.shape}."
-        )
-    check_limit("The image", pixels.size // 3, "pixels", MAX_IMAGE_PIXELS)
-    return pixels
 
 
 def _as_boxes(boxes: ArrayLike) -> np.ndarray:
@@ -125,12 +130,12 @@ def _as_boxes(boxes: ArrayLike) -> np.ndarray:
     return rows
 
 
-def _load_learner(run: str | Path | None, overrides: Sequence[Any]) -> ConceptLearner:
+def load_perceiver(run: str | Path | None, overrides: Sequence[Any]) -> Perceiver:
     host = get_cfg(None, overrides)
     if not (source := run or host.MODEL.FALLBACK_WEIGHTS):
         raise UserError("No plugin ships a trained learner. Name a run of your own.")
-    learner = load_model(source, host, overrides)
-    if not isinstance(learner, ConceptLearner):
-        holds = learner.cfg.MODEL.META_ARCHITECTURE
-        raise UserError(f"{source} holds a {holds}, not a concept_learner.")
-    return learner
+    model = load_model(source, host, overrides)
+    if not isinstance(model, Perceiver):
+        holds = model.cfg.MODEL.META_ARCHITECTURE
+        raise UserError(f"{source} holds a {holds}, not a concept_learner or a classifier.")
+    return model

@@ -1,4 +1,4 @@
-"""Has a trained concept learner judge the labelled objects."""
+"""Has a trained model judge the labelled objects."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ import numpy as np
 from vsa.audit.objects import Objects, TableObjects
 from vsa.audit.predictions import code_concepts, concept_finder
 from vsa.audit.problems import Problems
-from vsa.concepts import ConceptLearner
+from vsa.concepts import ConceptLearner, Perceiver
 from vsa.config import CfgNode, get_cfg
 from vsa.data import ImageDataset, Labels, build_dataset
 from vsa.errors import UserError
@@ -25,10 +25,9 @@ GIVEN = ("MODEL.DETECTOR", "annotated")
 class TrainedRun:
     def __init__(self, folder: str | Path, overrides: Sequence[Any]) -> None:
         self.name = f"the run {Path(folder).resolve().name}"
-        host = get_cfg(None, overrides)
-        learner = load_model(folder, host, [*GIVEN, *overrides])
-        if not isinstance(learner, ConceptLearner):
-            raise UserError(f"{folder} holds no concept_learner, so it names no attributes.")
+        learner = load_model(folder, get_cfg(None, overrides), [*GIVEN, *overrides])
+        if not isinstance(learner, Perceiver):
+            raise UserError(f"{folder} holds no concept_learner or classifier to name attributes.")
         self.learner = learner
 
     def label_keys(self, labels: str | Path, attributes: Sequence[str]) -> list[Any]:

@@ -38,8 +38,9 @@ def add_command(commands: Any) -> None:
 
 @quick_imports()
 def run(arguments: argparse.Namespace) -> None:
-    from vsa.api.predictor import Predictor, as_pixels
+    from vsa.api.predictor import Predictor
     from vsa.errors import UserError
+    from vsa.features import as_pixels
     from vsa.files import check_trace_file, local_path, write_trace
 
     picture = arguments.trace and arguments.trace.expanduser()
@@ -54,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
     predictor = Predictor(arguments.run, overrides)
     if picture and picture.resolve() == local_path(arguments.image).resolve():
         raise UserError(f"--trace {picture} would overwrite the image. Choose another name.")
-    image = as_pixels(arguments.image)
+    image = as_pixels(arguments.image, predictor.learner.bits)
     traces = [predictor.ask(image, question) for question in questions]
     if picture:
         write_trace(picture, traces[0].draw(image, arguments.question))

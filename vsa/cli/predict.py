@@ -9,14 +9,14 @@ KEY = re.compile(r"[A-Z][A-Z0-9_]*(\.[A-Z][A-Z0-9_]*)*")
 
 
 def add_command(commands: Any) -> None:
-    parser = commands.add_parser("predict", help="label images with a trained concept learner")
+    parser = commands.add_parser("predict", help="label images with a trained run")
     parser.add_argument(
         "images",
         nargs="+",
         metavar="IMAGE_OR_FOLDER",
         help="what to label; KEY VALUE changes to the run's config may follow",
     )
-    parser.add_argument("--run", required=True, metavar="DIR", help="a concept learner's run")
+    parser.add_argument("--run", required=True, metavar="DIR", help="a run of labels or questions")
     parser.add_argument(
         "--output", type=Path, default="predictions.csv", metavar="CSV", help="the file to write"
     )
@@ -25,6 +25,7 @@ def add_command(commands: Any) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from vsa.api.predictions import write_predictions
+    from vsa.api.predictor import load_perceiver
 
     words = [*arguments.images, *arguments.overrides]
     keys = (
@@ -32,5 +33,6 @@ def run(arguments: argparse.Namespace) -> None:
     )
     first_key = next(keys, len(words))
     output = arguments.output.expanduser()
-    images = write_predictions(words[:first_key], arguments.run, words[first_key:], output)
+    model = load_perceiver(arguments.run, words[first_key:])
+    images = write_predictions(words[:first_key], model, arguments.run, output)
     print(f"Wrote {output}, with {images:,} images.")

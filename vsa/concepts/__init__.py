@@ -4,6 +4,7 @@ from vsa.concepts.components import Component, Encoder, Executor, Loss, Sampler,
 from vsa.concepts.examples import Examples
 from vsa.concepts.learner import ConceptLearner
 from vsa.concepts.passes import Pass
+from vsa.concepts.perceiver import Perceiver
 from vsa.concepts.preparer import Preparer
 from vsa.concepts.space import ConceptSpace
 from vsa.concepts.survey import Survey
@@ -18,6 +19,7 @@ __all__ = [
     "Executor",
     "Loss",
     "Pass",
+    "Perceiver",
     "Preparer",
     "Sampler",
     "Scorer",

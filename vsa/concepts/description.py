@@ -6,15 +6,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
-import torch
 from PIL import Image
 
-from vsa.concepts.learner import ConceptLearner
 from vsa.concepts.notebook import as_html
-from vsa.concepts.tables import add_boxes
+from vsa.concepts.perceiver import Perceiver
 from vsa.errors import UserError
 from vsa.report.drawing import draw_boxes
-from vsa.structures import ObjectBatch, ScoreTables, to_device
+from vsa.structures import ScoreTables
 
 PICTURE_SIDE = 480  # pixels
 KNOWN_SHOWN = 15  # concepts, in a refusal
@@ -66,9 +64,9 @@ class Description:
         return as_html(self.warnings, self.draw(), self.tables())
 
 
-def refuse_other_worlds(learner: ConceptLearner, image: np.ndarray) -> None:
+def refuse_other_worlds(learner: Perceiver, image: np.ndarray) -> None:
     """About such an image a learner would answer as surely as ever, and mean nothing."""
-    if not learner.cfg.TEST.ANY_IMAGE and (misfits := learner.world.misfits(image)):
+    if not learner.cfg.TEST.ANY_IMAGE and (misfits := learner.misfits(image)):
         known = ", ".join(learner.vocabulary.concepts[:KNOWN_SHOWN])
         more = ", ..." * (len(learner.vocabulary.concepts) > KNOWN_SHOWN)
         raise UserError(
@@ -78,22 +76,12 @@ def refuse_other_worlds(learner: ConceptLearner, image: np.ndarray) -> None:
         )
 
 
-@torch.no_grad()
-def score_image(learner: ConceptLearner, image: np.ndarray, boxes: np.ndarray) -> ScoreTables:
-    """The tables of the objects in `boxes` (n, 4), which lie inside the (H, W, 3) image."""
-    preparer, (height, width) = learner.encoder.preparer, image.shape[:2]
-    inputs = preparer.collate([preparer(image, boxes.copy())])
-    shares = boxes / (width, height, width, height)
-    objects = to_device(ObjectBatch.build(inputs, [shares], [0], [width / height]), learner.device)
-    return add_boxes(learner.tabulate(learner.score(learner.embed(objects))), objects)
-
-
 def describe_image(
-    learner: ConceptLearner, image: np.ndarray, boxes: np.ndarray, tables: ScoreTables
+    learner: Perceiver, image: np.ndarray, boxes: np.ndarray, tables: ScoreTables
 ) -> Description:
-    """`tables` is what `score_image` gave for the image and its boxes."""
+    """`tables` is what `Perceiver.look` gave for the image and its boxes."""
     words, count = learner.vocabulary, len(boxes)
-    hierarchy, objects = learner.space.hierarchy(), []
+    hierarchy, objects = learner.hierarchy(), []
     for box, rows in zip(boxes.tolist(), tables.query[0].softmax(-1).tolist(), strict=False):
         probabilities = {
             name: {c: round(row[words.concepts.index(c)], 4) for c in hierarchy[name]}

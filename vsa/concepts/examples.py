@@ -37,6 +37,11 @@ class Examples:
         """(samples,) the position in the dataset of each image that lesson 2 draws from."""
         return self._feed.images
 
+    @property
+    def sources(self) -> np.ndarray:
+        """(dataset's images,) a code that images share where they are not independent."""
+        return self._dataset.sources()
+
     @cached_property
     def stated(self) -> np.ndarray:
         """(dataset's images, K) the concepts that answers give an image of one object, or -1.
@@ -78,9 +83,7 @@ class Examples:
         """(K, K) for each two attributes, `vsa.evaluation.source_p_values` of those objects."""
         concepts, images = self._counted
         names = self.learner.vocabulary.attributes
-        found = source_p_values(
-            dict.fromkeys(names, ()), concepts.numpy(), self._dataset.sources()[images]
-        )
+        found = source_p_values(dict.fromkeys(names, ()), concepts.numpy(), self.sources[images])
         return torch.tensor(
             [[found.get((a, b), found.get((b, a), 0.0)) for b in names] for a in names]
         )

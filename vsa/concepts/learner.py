@@ -18,6 +18,7 @@ from vsa.concepts.growth import NewWords, freeze_statistics, grow_vocabulary
 from vsa.concepts.lessons import plan_lessons
 from vsa.concepts.objects import ObjectStore
 from vsa.concepts.passes import Pass
+from vsa.concepts.perceiver import Perceiver
 from vsa.concepts.space import ConceptSpace
 from vsa.concepts.survey import Survey, survey_objects
 from vsa.concepts.tables import add_boxes, derive_tables
@@ -27,12 +28,12 @@ from vsa.data import Dataset, Feed, ImageDataset, QuestionDataset
 from vsa.errors import UserError
 from vsa.evaluation import measure_dependence
 from vsa.modeling.detection import build_detector
-from vsa.modeling.model import Model, Stage
+from vsa.modeling.model import Stage
 from vsa.plugins import registries
-from vsa.structures import ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary
+from vsa.structures import ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary, to_device
 
 
-class ConceptLearner(Model):
+class ConceptLearner(Perceiver):
     """image, boxes -> `embed` -> `score` -> `answer`."""
 
     task = "question_answering"
@@ -201,8 +202,21 @@ class ConceptLearner(Model):
         assert isinstance(dataset, QuestionDataset) and isinstance(feed, QuestionFeed)
         return Examples(self, dataset, feed, self.encoder.depth_dims or (self.encoder.object_dim,))
 
+    def hierarchy(self) -> dict[str, list[str]]:
+        return self.space.hierarchy()
+
+    def misfits(self, image: np.ndarray) -> list[str] | None:
+        return self.world.misfits(image) if self.world.bounds.isfinite().any() else None
+
+    @torch.no_grad()
+    def look(self, image: np.ndarray, boxes: np.ndarray) -> ScoreTables:
+        preparer, (height, width) = self.encoder.preparer, image.shape[:2]
+        inputs = preparer.collate([preparer(image, boxes.copy())])
+        shares = boxes / (width, height, width, height)
+        objects = to_device(ObjectBatch.build(inputs, [shares], [0], [width / height]), self.device)
+        return add_boxes(self.tabulate(self.score(self.embed(objects))), objects)
+
     def survey(self, dataset: ImageDataset) -> Survey:
-        """The concepts of every object that the learner's detector finds in `dataset`."""
         boxes = build_detector(self.cfg, dataset).locate(dataset)
         store = ObjectStore(dataset, boxes, self.encoder.preparer)
         return survey_objects(self, store, np.arange(len(dataset)))
@@ -222,7 +236,6 @@ class ConceptLearner(Model):
             scorer.conclude(examples, self.space)
 
     def training_dependence(self, concepts: Mapping[str, Sequence[str]]) -> list[dict[str, Any]]:
-        """`measure_dependence` of these concepts, from the counts that training left."""
         counts = np.pad(self.combinations.cpu().numpy(), (0, 1))  # -1 is an unknown concept
         known = {word: index for index, word in enumerate(self.vocabulary.concepts)}
         at = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -25,6 +25,8 @@ class Survey:
     confidences: Tensor  # (M, K) its probability
     scores: Tensor  # (M, C) `Scores.concepts` at the end of the chain
     features: Tensor  # (M, object_dim) the encoder's; (M, 0) unless they were asked for
+    # (M,) whether each is unlike anything in training, from a model that can tell of one object.
+    unfamiliar: np.ndarray | None = field(default=None, kw_only=True)
 
 
 @torch.no_grad()

@@ -11,9 +11,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from vsa.concepts.description import score_image
-from vsa.concepts.learner import ConceptLearner
 from vsa.concepts.notebook import as_html
+from vsa.concepts.perceiver import Perceiver
 from vsa.report.drawing import draw_boxes, lay_out
 from vsa.structures import (
     Program,
@@ -98,7 +97,7 @@ def draw_steps(trace: Trace, image: np.ndarray, side: int) -> list[tuple[str, Im
 
 @torch.no_grad()
 def trace_program(
-    learner: ConceptLearner,
+    learner: Perceiver,
     image: np.ndarray,
     boxes: np.ndarray,
     program: Program,
@@ -106,9 +105,9 @@ def trace_program(
 ) -> Trace:
     """Runs `program` on the objects in `boxes` (n, 4), which lie inside the (H, W, 3) image.
 
-    `tables` spares encoding it, if `score_image` has done that already.
+    `tables` spares encoding it, if `Perceiver.look` has done that already.
     """
-    vocabulary, tables = learner.vocabulary, tables or score_image(learner, image, boxes)
+    vocabulary, tables = learner.vocabulary, tables or learner.look(image, boxes)
     programs, executor = ProgramBatch.compile([program], [0], vocabulary), learner.executor
     (answer,) = executor(programs, tables).spell(programs.answer_types, vocabulary)
     values = executor.trace(program, tables, vocabulary)

@@ -2,6 +2,8 @@
 
 from yacs.config import CfgNode
 
+BACKBONE, SIZE, DEPTHS = "google/siglip2-base-patch16-224", 224, (0.33, 0.67, 1.0)
+
 
 def add_core_keys(cfg: CfgNode) -> None:
     node = type(cfg)
@@ -55,6 +57,32 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.MODEL.CONCEPTS.TAU = 0.25
     # Multiplies the logits of the prior b, so that it settles within a short lesson 1.
     cfg.MODEL.CONCEPTS.PRIOR_SCALE = 5.0
+
+    cfg.PRETRAINED = node()
+    # The backbone: a name on the Hugging Face hub, a timm name, or a folder.
+    cfg.PRETRAINED.WEIGHTS = BACKBONE
+    # Its commit, tag or branch on the hub. Empty: the newest, whose commit the run then keeps.
+    cfg.PRETRAINED.REVISION = ""
+    # Each object's box is resized to a square with this side, in pixels.
+    cfg.PRETRAINED.SIZE = SIZE
+    # Where features are taken, as shares of the backbone's layers.
+    cfg.PRETRAINED.DEPTHS = DEPTHS
+    # Trains the backbone too, in place of caching its features. Meant for a GPU.
+    cfg.PRETRAINED.FINE_TUNE = False
+    # In fine-tuning, the backbone's learning rate as a share of `SOLVER.BASE_LR`.
+    cfg.PRETRAINED.RATE_FACTOR = 0.01
+
+    cfg.ESTIMATOR = node()
+    # What the classifier fits to the features: a name in the estimators registry.
+    cfg.ESTIMATOR.NAME = "robust"
+    # Its parameters, each as a name and a value, as in `["unseen_share 0.2"]`.
+    cfg.ESTIMATOR.OPTIONS = ()
+
+    cfg.ROBUST = node()
+    # Interventions that an attribute learns to ignore, unless that hurts it.
+    cfg.ROBUST.INTERVENTIONS = ("recolor", "invert", "relight")
+    # Training objects that are encoded again under each intervention.
+    cfg.ROBUST.INTERVENED_OBJECTS = 128
 
     cfg.CURRICULUM = node()
     cfg.CURRICULUM.LESSON1 = node()

@@ -7,6 +7,9 @@ from typing import Any
 REMOVED: tuple[str, ...] = (
     "NSCL.COUNT_LOSS",
     "QUASI_CENTER.CACHE_RULE",
+    "ROBUST.BOOST",
+    "ROBUST.SHRINKAGE",
+    "ROBUST.TOLERANCE",
     "SHORTCUT.FIT",
 )
 # For a key, each value that has since been renamed, and its present name.

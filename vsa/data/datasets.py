@@ -64,6 +64,7 @@ class ImageDataset(Dataset):
     evaluators: ClassVar[Mapping[str, str]] = {"detection": "detection"}
     # What `classes` indexes. Attributes are never classes: they would leak to the learner.
     class_names: Sequence[str] = ("object",)
+    bits = 0  # the scale on which its 16-bit images are read, as `read_image` takes it
 
     @property
     @abstractmethod

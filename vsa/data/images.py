@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, ImageStat, TiffImagePlugin
@@ -33,7 +33,7 @@ class Photo(NamedTuple):
     kind: str  # the file's format and colour mode, or "" if it is no file
 
 
-def read_image(path: str | Path | Image.Image, bits: int = 0) -> np.ndarray:
+def read_image(path: str | Path | BinaryIO | Image.Image, bits: int = 0) -> np.ndarray:
     """(H, W, 3) uint8 sRGB, upright, with transparent parts shown on white.
 
     A file of several pages is refused. `bits` is what `bits_in_use` gives for the image's whole
@@ -209,8 +209,10 @@ def _add_heif() -> None:
 
 
 @contextmanager
-def _open(source: str | Path | Image.Image, pages: bool = False) -> Iterator[Image.Image]:
-    name = "in memory" if isinstance(source, Image.Image) else source
+def _open(
+    source: str | Path | BinaryIO | Image.Image, pages: bool = False
+) -> Iterator[Image.Image]:
+    name = source if isinstance(source, str | Path) else "in memory"
     _add_heif()  # whatever the name, since phones' HEIC files often end in .jpg
     try:
         with (

@@ -1,10 +1,12 @@
 """Refuses a config before any data is read, alone and against the one a checkpoint has."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from vsa.config import CfgNode, require
+from vsa.config import CfgNode, get_cfg, require
 from vsa.config.loading import restore_cfg
+from vsa.config.migrations import RELEASED
 from vsa.config.paths import is_same_setting
 from vsa.distributed import world_size
 from vsa.engine.solver import check_solver
@@ -67,6 +69,14 @@ def check_training_config(cfg: CfgNode) -> CfgNode:
         raise UserError(f"The model {name} has nothing to train. Test it with --eval-only.")
     model_class(cfg).check_training_config(cfg)
     return cfg
+
+
+def adopt_reading(cfg: CfgNode, stored: Mapping[str, Any]) -> None:
+    """Reads the data as the run with the `stored` config did, though the defaults have changed."""
+    before, usual = restore_cfg(stored, cfg.PLUGINS).flat(), get_cfg().flat()
+    for key in RELEASED:
+        if cfg.flat()[key] == usual[key]:
+            cfg.merge_from_list([key, before[key]])
 
 
 def check_resume(cfg: CfgNode, checkpoint: dict[str, Any], source: object) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from vsa.config import CfgNode
 from vsa.data import Dataset, build_dataset
+from vsa.engine.checks import adopt_reading
 from vsa.engine.processes import on_main
 from vsa.engine.run_folder import RunFolder
 from vsa.errors import UserError
@@ -40,6 +41,8 @@ def refuse_changed_data(cfg: CfgNode, folder: Path, names: Iterable[str]) -> Non
     path = folder / "results.json"
     now: dict[str, str] = {}
     before = read_results(path).get("data_keys", {}) if path.exists() else {}
+    if stored := RunFolder(str(folder)).recorded_config():
+        adopt_reading(cfg := cfg.clone(), stored)
     for name in before.keys() & set(names):
         with suppress(UserError):
             now |= content_keys([build_dataset(cfg, name)])

@@ -13,6 +13,7 @@ import torch
 from vsa.config import CfgNode, require
 from vsa.data import Dataset, ImageDataset
 from vsa.engine.checks import (
+    adopt_reading,
     check_config,
     check_resume,
     check_training_config,
@@ -48,7 +49,10 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
     start_from = _read_weights(cfg) if cfg.MODEL.WEIGHTS and not folder.checkpoints() else None
     with folder.claim():
         on_main(lambda: folder.refuse_if_used(resume))  # another run may have ended meanwhile
-        if resumed := folder.newest_checkpoint():
+        resumed = folder.newest_checkpoint()
+        if earlier := resumed or start_from:
+            adopt_reading(cfg, earlier["config"])
+        if resumed:
             check_resume(cfg, resumed, folder.path)
         elif resume:
             logger.info("%s holds no checkpoint: starting a new run.", folder.path)
@@ -63,7 +67,7 @@ def train(cfg: CfgNode, resume: bool = False) -> dict[str, Any]:
         if resumed:
             _refuse_other_data(folder, resumed)
         found, grown = model_class(cfg).read_vocabulary(cfg, dataset), None
-        if cfg.MODEL.WEIGHTS and (earlier := resumed or start_from):
+        if cfg.MODEL.WEIGHTS and earlier:
             grown = model_class(cfg).grow_vocabulary(earlier["vocabulary"], found)
         model = build_model(cfg, grown or found)
         if resumed:
@@ -88,6 +92,7 @@ def evaluate(cfg: CfgNode) -> dict[str, Any]:
         cfg.MODEL.WEIGHTS = str(folder.final)
     if cfg.MODEL.WEIGHTS:
         checkpoint = _read_weights(cfg)
+        adopt_reading(cfg, checkpoint["config"])
         overrides = overrides_for_testing(cfg, checkpoint)
         model = restore_model(cfg, checkpoint, f"MODEL.WEIGHTS {cfg.MODEL.WEIGHTS}")
     elif model_class(cfg).needs_training:
@@ -128,21 +133,23 @@ def _fit(
         for validator, test in product(validators, tests):
             if _are_one_under_two_names(validator.evaluation.dataset, test.dataset):
                 warn_of_overlap(cfg.DATASETS.VAL[0], test.dataset.name)
-        hooks = [LossWatcher(metrics), StageFinisher(), *validators, Checkpointer(folder)]
-        trainer = Trainer(model, stages, hooks)
-        if resumed:
-            _refuse_other_data(folder, resumed)
-            trainer.load_state_dict(resumed["trainer"])
-        folder.write_config(cfg)
-        metrics.open(trainer.step)
         logger.info("Training on %s, on %s.", dataset.name, model.device)
-        trainer.train()
+        if stages:
+            hooks = [LossWatcher(metrics), StageFinisher(), *validators, Checkpointer(folder)]
+            trainer = Trainer(model, stages, hooks)
+            if resumed:
+                _refuse_other_data(folder, resumed)
+                trainer.load_state_dict(resumed["trainer"])
+            folder.write_config(cfg)
+            metrics.open(trainer.step)
+            trainer.train()
     for validator in validators:
         validator.restore_best(model)
     share_buffers(model)
     with torch.no_grad():
         model.eval().conclude(dataset)
     _calibrate(model)
+    folder.write_config(cfg)
     folder.save_final(model)
 
 

@@ -2,11 +2,11 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -55,11 +55,16 @@ class LabelledObjects(QuestionDataset):
     `table` holds the objects, in the dataset's order.
     """
 
+    evaluators: ClassVar[Mapping[str, str]] = {
+        **QuestionDataset.evaluators,
+        "labelling": "labelling",
+    }
     relations: tuple[str, ...] = ()
 
     def __init__(self, table: LabelTable, rows: list[list[int]], source: str) -> None:
         """`rows` holds the table's rows for each image of the dataset."""
         self.table, self._rows, self._source = table, rows, source
+        self.bits = table.bits
         self._files = [table.file(each[0]) for each in rows]
         self._facts = inspect_images(self._files)
 
@@ -149,6 +154,7 @@ class LabelledObjects(QuestionDataset):
 class LabelledScenes(LabelledObjects):
     """Each image with all its boxes, and questions that are generated from their labels."""
 
+    evaluators = QuestionDataset.evaluators
     relations = RELATIONS
 
     def __init__(self, table: LabelTable, source: str, questions_per_scene: int) -> None:

@@ -2,7 +2,7 @@
 
 from vsa.modeling.detection import Detector, TrainableDetector, build_detector
 from vsa.modeling.detector_model import DetectorModel
-from vsa.modeling.interventions import Intervention
+from vsa.modeling.interventions import Intervention, build_interventions
 from vsa.modeling.model import Model, Stage, has_bf16, pick_device
 from vsa.modeling.parsing import Parser, build_parser
 from vsa.modeling.weights import load_model
@@ -16,6 +16,7 @@ __all__ = [
     "Stage",
     "TrainableDetector",
     "build_detector",
+    "build_interventions",
     "build_parser",
     "has_bf16",
     "load_model",

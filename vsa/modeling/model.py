@@ -98,7 +98,10 @@ class Model(nn.Module, ABC):
         return dataset
 
     def stages(self, dataset: Dataset) -> list[Stage]:
-        """The stages of training, whose steps add up to `SOLVER.MAX_ITER`."""
+        """The stages of training, whose steps add up to `SOLVER.MAX_ITER`.
+
+        There are none for a model that is fitted whole in `conclude`.
+        """
         return [Stage("training", self.cfg.SOLVER.MAX_ITER, self.feed(dataset, training=True))]
 
     def parameter_groups(self) -> list[list[nn.Parameter]]:
@@ -133,7 +136,9 @@ class Model(nn.Module, ABC):
 
 
 def model_class(cfg: CfgNode) -> type[Model]:
-    return registries(cfg).models.get(cfg.MODEL.META_ARCHITECTURE)
+    """The registered class, or the one that a registered function picks for `cfg`."""
+    found = registries(cfg).models.get(cfg.MODEL.META_ARCHITECTURE)
+    return found if isinstance(found, type) else found(cfg)
 
 
 def build_model(cfg: CfgNode, vocabulary: dict[str, Any]) -> Model:

@@ -64,23 +64,17 @@ def read_checkpoint(name: str | Path) -> dict[str, Any]:
 
 def load_state(model: Model, checkpoint: dict[str, Any], source: str | Path) -> None:
     """Loads every weight of `model` from `checkpoint`, or refuses."""
-    ours = model.state_dict()
-    theirs = {name: ours[name] for name in model.added_state} | checkpoint["model"]
-    misfits = sorted(
-        name
-        for name in ours.keys() | theirs.keys()
-        if name not in ours
-        or name not in theirs
-        or getattr(ours[name], "shape", None) != getattr(theirs[name], "shape", None)
-    )
-    if misfits:
+    fault = f"{source} is of another architecture: %s. Use the config.yaml of its run."
+    try:  # a module may rename its weights as they are loaded, so PyTorch does the comparing
+        missing, extra = model.load_state_dict(checkpoint["model"], strict=False)
+    except RuntimeError as error:
+        raise UserError(fault % str(error).split("\n\t")[1].partition(":")[0]) from error
+    if misfits := sorted({*missing, *extra} - {*model.added_state}):
         raise UserError(
-            f"{source} is of another architecture: {len(misfits)} weights are missing, extra or "
-            f"of another shape, such as {misfits[0]}. Use the config.yaml of its run."
+            fault % f"{len(misfits)} weights are missing or extra, such as {misfits[0]}"
         )
     if checkpoint["vocabulary"] != model.stored_vocabulary:
         raise UserError(f"{source} was trained with another vocabulary than DATASETS.TRAIN has.")
-    model.load_state_dict(theirs)
 
 
 def grow_checkpoint(checkpoint: dict[str, Any], model: Model) -> dict[str, Any]:

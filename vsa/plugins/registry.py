@@ -56,6 +56,7 @@ class Registries:
     def __init__(self) -> None:
         self.registering = "vsa"  # the plugin whose hook is running
         self.problems: list[str] = []
+        self.estimators = Registry("estimator", self)  # vsa.estimators.Estimator
         self.scorers = Registry("scorer", self)  # vsa.concepts.Scorer
         self.executors = Registry("executor", self)  # vsa.concepts.Executor
         self.detectors = Registry("detector", self)  # vsa.modeling.Detector

@@ -1,22 +1,22 @@
 """Three stages of a convolutional timm model, and images as it takes them."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import timm
 import torch
 from PIL import Image
-from timm.models import FeatureListNet
 from torch import Tensor
 
 from vsa.config import CfgNode, require
 from vsa.data import file_stamp
 from vsa.errors import UserError
+from vsa.features import Source, create_timm, find_model, loading
 from vsa.files import local_path
 from vsa.structures import to_device
 
+KEY = "NSCL.BACKBONE.WEIGHTS"
 STAGES = (1, 2, 3)  # in timm's numbering; a ResNet has these at strides 4, 8 and 16
 
 
@@ -35,11 +35,11 @@ class Backbone:
     pretrained: bool
     weights: str
     short_side: int
+    commit: str = ""  # on the hub, if a checkpoint has pinned one
 
     @classmethod
     def check_config(cls, cfg: CfgNode) -> None:
         keys = cfg.NSCL.BACKBONE
-        require(timm.is_model(keys.NAME), "NSCL.BACKBONE.NAME", "a timm model, such as resnet18")
         require(keys.SHORT_SIDE >= 32, "NSCL.BACKBONE.SHORT_SIDE", "at least 32")
         _read_layout(keys.NAME, keys.SHORT_SIDE)
 
@@ -52,28 +52,28 @@ class Backbone:
     def layout(self) -> Layout:
         return _read_layout(self.name, self.short_side)
 
+    @cached_property
+    def source(self) -> Source | None:
+        """Where on the hub the weights are, unless there are none or a file has them."""
+        if self.weights or not self.pretrained:
+            return None
+        with loading(self.name, KEY):
+            return find_model(self.name, self.commit)
+
     @property
     def cache_key(self) -> list[object]:
         file = local_path(self.weights)
-        stamp = file_stamp(file) if file.is_file() else self.weights
+        stamp = file_stamp(file) if file.is_file() else self.source and self.source.commit
         return [self.name, self.pretrained, stamp, self.short_side, self.layout]
 
-    def build(self, load: bool) -> FeatureListNet:
+    def build(self, load: bool) -> Any:
         """A network that gives one map for each of `STAGES`; with `load`, pretrained if asked."""
-        source = {"file": str(local_path(self.weights))} if self.weights else None
-        try:
-            network: Any = timm.create_model(
-                self.name,
-                pretrained=load and self.pretrained,
-                pretrained_cfg_overlay=source,
-                features_only=True,
-                out_indices=STAGES,
-            )
-        except Exception as error:  # the hub, the file reader and timm each have their own kinds
-            raise UserError(
-                f"Cannot load the backbone {self.weights or self.name}: {error} Put its weights in "
-                "a file and set NSCL.BACKBONE.WEIGHTS, or set NSCL.BACKBONE.PRETRAINED false."
-            ) from error
+        overlay = {"file": str(local_path(self.weights))} if self.weights else None
+        if load and self.source:
+            overlay = {"hf_hub_id": f"{self.source.location}@{self.source.commit}"}
+        options = {"pretrained": load and self.pretrained, "pretrained_cfg_overlay": overlay}
+        with loading(self.weights or self.name, KEY):
+            network = create_timm(self.name, features_only=True, out_indices=STAGES, **options)
         return network.to(memory_format=torch.channels_last)
 
     def resize(self, image: np.ndarray, like: tuple[int, int] | None = None) -> np.ndarray:
@@ -96,13 +96,15 @@ def _read_layout(name: str, short_side: int) -> Layout:
     """The layout that timm states, once a trial image has shown that boxes can be pooled by it."""
     size = np.array([short_side, short_side * 3 // 2 + 1])  # images come in any proportions
     refusal = (
-        f"NSCL.BACKBONE.NAME {name} cannot be used: it must take images of any size, and give "
-        "maps that cover them. A convolutional model such as resnet18 or convnext_atto does."
+        f"NSCL.BACKBONE.NAME {name} cannot be used: it must be a timm model that takes images of "
+        "any size, and gives maps that cover them, as resnet18 and convnext_atto do."
     )
     try:
         with torch.random.fork_rng(devices=[]), torch.device("cpu"), torch.no_grad():
-            network: Any = timm.create_model(name, features_only=True, out_indices=STAGES)
+            network = create_timm(name, features_only=True, out_indices=STAGES)
             maps = network.eval()(torch.zeros(1, 3, *size))
+    except ModuleNotFoundError:
+        raise
     except Exception as error:  # each family of models fails in its own way
         raise UserError(f"{refusal} timm says: {error}") from error
     stages, pretraining = network.feature_info, network.pretrained_cfg

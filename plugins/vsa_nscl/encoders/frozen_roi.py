@@ -1,5 +1,6 @@
 """Pretrained features, computed once and cached, under a small trained head."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Self
 
@@ -54,6 +55,7 @@ class FrozenRoi(Encoder):
     reads_pixels = False
     defining_keys = ("NSCL.BACKBONE.NAME", "NSCL.BACKBONE.PRETRAINED")
     object_dim, pair_dim = OBJECT_DIM, PAIR_DIM
+    preparer: RoiFeatures
 
     def __init__(self, backbone: Backbone, views: int, jitter: float) -> None:
         super().__init__()
@@ -62,6 +64,18 @@ class FrozenRoi(Encoder):
         # colour far more readily.
         self.reduce = nn.Linear(sum(backbone.layout.channels), REDUCED_CHANNELS)
         self.head = GeometryHead(GRID * GRID * REDUCED_CHANNELS)
+        self.register_load_state_dict_pre_hook(  # release 0.2 kept no commit
+            lambda _, state, prefix, *rest: state.setdefault(f"{prefix}_extra_state", "") and None
+        )
+
+    def get_extra_state(self) -> str:
+        """The backbone is not in the checkpoint, so its commit on the hub is."""
+        source = self.preparer.backbone.source
+        return source.commit if source else ""
+
+    def set_extra_state(self, commit: str) -> None:
+        backbone = replace(self.preparer.backbone, commit=commit)
+        self.preparer = RoiFeatures(backbone, self.preparer.views, self.jitter)
 
     @classmethod
     def check_config(cls, cfg: CfgNode) -> None:

@@ -15,7 +15,7 @@ from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.limits import check_limit
 from vsa.structures import IMPOSSIBLE, Scores
-from vsa_robust.baselines.groups import MAX_GROUPS, Groups
+from vsa_robust.stored.groups import MAX_GROUPS, Groups
 
 OBJECTS_AT_ONCE = 4096
 OFFSET_SCALE = 30.0  # B must move by whole units in a few hundred of the optimiser's small steps

@@ -11,7 +11,7 @@ import torch
 from vsa.concepts import Examples, Sampler
 from vsa.config import CfgNode, require
 from vsa.modeling import Stage
-from vsa_robust.baselines.groups import Groups
+from vsa_robust.stored.groups import Groups
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from vsa.config import CfgNode, require
 from vsa.distributed import gather_tensor, world_size
 from vsa.plugins import registries
 from vsa.structures import Type, to_device
-from vsa_robust.baselines.groups import MAX_GROUPS, Groups
+from vsa_robust.stored.groups import MAX_GROUPS, Groups
 
 
 def conditional_counts(concepts: Tensor, counts: Tensor, size: int) -> Tensor:

@@ -1,1 +1,0 @@
-"""The field's methods. Each needs the groups that a label table states."""

@@ -1,0 +1,106 @@
+"""Where a pretrained model's files are: in a folder, or at one commit of the model hub."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vsa.data import file_stamp
+from vsa.errors import UserError, naming_extras
+from vsa.files import local_path, read_json
+
+
+@dataclass(frozen=True)
+class Source:
+    """A model that cannot change any more, or whose change `cache_key` shows."""
+
+    location: str  # a folder, or a repository of the hub
+    commit: str  # empty for a folder
+    folder: Path  # which holds config.json
+
+    @property
+    def cache_key(self) -> Any:
+        files = () if self.commit else sorted(self.folder.iterdir())
+        return self.commit or [file_stamp(path) for path in files if path.is_file()]
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return read_json(self.folder / "config.json")
+
+    @property
+    def is_timms(self) -> bool:
+        return "architecture" in self.config  # transformers says "architectures"
+
+    @property
+    def timm_name(self) -> str:
+        at = f"@{self.commit}" if self.commit else ""
+        return f"{'hf-hub' if self.commit else 'local-dir'}:{self.location}{at}"
+
+    def pretrained(self, kind: Any, **options: Any) -> Any:
+        """A model, tokenizer or processor of transformers. No code of the model's own runs."""
+        from transformers.utils import logging
+
+        logging.set_verbosity_error()  # it would list each weight of a tower that is left out
+        logging.disable_progress_bar()
+        revision = self.commit or None
+        return kind.from_pretrained(
+            self.location, revision=revision, trust_remote_code=False, **options
+        )
+
+    def download(self) -> None:
+        """Fetches the weights, with a progress bar that states their size."""
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import RemoteEntryNotFoundError
+        from huggingface_hub.utils import enable_progress_bars
+
+        if self.commit and not any(self.folder.glob("*model*.*")):
+            enable_progress_bars()
+            try:
+                hf_hub_download(self.location, "model.safetensors", revision=self.commit)
+            except RemoteEntryNotFoundError:
+                return  # in shards or an older format, which its library fetches
+
+
+def find_model(name: str, revision: str = "") -> Source:
+    """The folder `name`, or the hub's model at `revision`, which by default is its newest."""
+    from huggingface_hub import hf_hub_download
+
+    if (folder := local_path(name.removeprefix("local-dir:"))).is_dir():
+        return Source(str(folder), "", folder)
+    repository, _, at = name.removeprefix("hf-hub:").removeprefix("hf_hub:").partition("@")
+    if "/" not in repository.removeprefix("timm/") and "." not in repository:
+        from timm.models import get_pretrained_cfg  # it knows an architecture's default weights
+
+        known = get_pretrained_cfg(repository.removeprefix("timm/"))
+        repository = known.hf_hub_id if known and known.hf_hub_id else repository
+    elif "/" not in repository:
+        repository = f"timm/{repository}"
+    config = Path(hf_hub_download(repository, "config.json", revision=revision or at or None))
+    return Source(repository, config.parent.name, config.parent)
+
+
+@contextmanager
+def loading(name: str, key: str) -> Iterator[None]:
+    """Gives any failure to fetch or load the model `name`, set by `key`, one clear message."""
+    try:
+        with naming_extras():
+            yield
+    except UserError:
+        raise
+    except Exception as error:  # the hub and both libraries each have their own kinds
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise UserError(
+            f"Cannot load the model {name}: {reason}. Check the name. Without a network, download "
+            f"it elsewhere (hf download NAME --local-dir FOLDER), copy it here, and set "
+            f"{key} to it."
+        ) from error
+
+
+def create_timm(name: str, **options: Any) -> Any:
+    """`timm.create_model`, which takes seconds to import."""
+    import timm
+
+    return timm.create_model(name, **options)
