@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 from functools import partial
 from os import PathLike
+from typing import Any
 
 import numpy as np
 from PIL import Image
