@@ -59,6 +59,26 @@ def write_backbone(folder):
     return folder
 
 
+def write_siglip(folder):
+    """A SigLIP with random weights, whose tokenizer reads letter by letter."""
+    from tokenizers import Tokenizer, models
+    from transformers import PreTrainedTokenizerFast, SiglipConfig, SiglipModel
+
+    torch.manual_seed(0)
+    letters = {letter: code for code, letter in enumerate("_? abcdefghijklmnopqrstuvwxyz")}
+    tokenizer = Tokenizer(models.BPE(letters, [], unk_token="?"))
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="_").save_pretrained(folder)
+    shape = {"hidden_size": 32, "intermediate_size": 64}
+    shape |= {"num_hidden_layers": 3, "num_attention_heads": 2}
+    text = shape | {"vocab_size": len(letters), "bos_token_id": None, "eos_token_id": None}
+    vision = shape | {"image_size": 28, "patch_size": 4}
+    model = SiglipModel(SiglipConfig(text_config=text, vision_config=vision))
+    model.logit_scale.data[:], model.logit_bias.data[:] = 2.0, -3.0
+    model.save_pretrained(folder)
+    (folder / "preprocessor_config.json").write_text('{"size": {"height": 28, "width": 28}}')
+    return folder
+
+
 def label_overrides(swatches, folder, *overrides):
     """Arguments that make a config of labels/ train on `swatches` in about a second."""
     settings = {

@@ -4,6 +4,7 @@ from vsa.features.backbone import Backbone
 from vsa.features.crops import Changes, Crop, Extractor, crops_of, cut
 from vsa.features.hub import Source, create_timm, find_model, loading
 from vsa.features.pictures import AnyImage, as_pixels, whole_images
+from vsa.features.text import TextTower, has_text_tower
 
 __all__ = [
     "AnyImage",
@@ -12,11 +13,13 @@ __all__ = [
     "Crop",
     "Extractor",
     "Source",
+    "TextTower",
     "as_pixels",
     "create_timm",
     "crops_of",
     "cut",
     "find_model",
+    "has_text_tower",
     "loading",
     "whole_images",
 ]
