@@ -1,9 +1,10 @@
-"""Writes docs/config-reference.md and docs/cli-reference.md from the code: `make docs`."""
+"""Writes the config, command and API references from the code: `make docs`."""
 
 import argparse
 import inspect
 import json
 import linecache
+import runpy
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -143,7 +144,16 @@ def cli_reference() -> str:
     return page("Command reference", CLI_INTRODUCTION, *sections)
 
 
-PAGES = {"docs/config-reference.md": config_reference, "docs/cli-reference.md": cli_reference}
+def api_reference() -> str:
+    sections = runpy.run_path(str(ROOT / "tools/api_reference.py"))["api_sections"]()
+    return page("API reference", *sections)
+
+
+PAGES = {
+    "docs/config-reference.md": config_reference,
+    "docs/cli-reference.md": cli_reference,
+    "docs/api-reference.md": api_reference,
+}
 
 
 def main() -> None:

@@ -47,11 +47,11 @@ class Encoder(Component):
 
     # Whether `ObjectBatch.inputs` is RGB in 0..255, (M or B, 3, H, W), which a loss may alter.
     reads_pixels: ClassVar[bool] = True
-    object_dim: int
-    pair_dim: int
+    object_dim: int  # the width of `Features.objects`
+    pair_dim: int  # the width of `Features.pairs`
     # The widths of the parts of an object's features, if they come from several depths.
     depth_dims: tuple[int, ...] = ()
-    preparer: Preparer
+    preparer: Preparer  # makes `ObjectBatch.inputs` of an image and its boxes
 
     @classmethod
     @abstractmethod
@@ -104,7 +104,7 @@ class Scorer(Component):
 class Executor(Component):
     """Runs programs on score tables: softly in training mode, with hard choices in eval mode."""
 
-    differentiable: ClassVar[bool] = True
+    differentiable: ClassVar[bool] = True  # whether a learner can train with it
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:

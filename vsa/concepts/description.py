@@ -14,12 +14,16 @@ from vsa.errors import UserError
 from vsa.report.drawing import draw_boxes
 from vsa.structures import ScoreTables
 
+__all__ = ["DescribedObject", "Description"]
+
 PICTURE_SIDE = 480  # pixels
 KNOWN_SHOWN = 15  # concepts, in a refusal
 
 
 @dataclass(frozen=True)
 class DescribedObject:
+    """One object of a `Description`."""
+
     box: tuple[float, ...]  # (x0, y0, x1, y1) in the image's pixels
     concepts: dict[str, str]  # the likeliest of each attribute
     probabilities: dict[str, dict[str, float]]  # of each attribute's concepts
@@ -32,10 +36,12 @@ class DescribedObject:
 
 @dataclass(frozen=True)
 class Description:
-    objects: tuple[DescribedObject, ...]
+    """What `Predictor.describe` sees in an image."""
+
+    objects: tuple[DescribedObject, ...]  # from left to right, or in the order of the given boxes
     # As in CLEVR's scenes: relations["left"][i] lists the objects that are left of object i.
     relations: dict[str, list[list[int]]]
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...]  # reasons to doubt it
     image: np.ndarray = field(repr=False, compare=False)  # (H, W, 3)
 
     def to_dict(self) -> dict[str, Any]:

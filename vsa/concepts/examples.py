@@ -22,6 +22,8 @@ COUNTED_IMAGES = 1000  # thousands of objects: enough to see a bias, whatever th
 
 
 class Examples:
+    """The training data, as `prepare` and `conclude` are given it. It holds no labels."""
+
     def __init__(
         self,
         learner: Learner,

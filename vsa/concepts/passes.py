@@ -42,8 +42,8 @@ class Learner(Protocol):
 class Pass:
     """All that one pass over a batch computed. Losses, scorers and evaluators read it."""
 
-    learner: Learner
-    batch: QuestionBatch
-    scores: Scores
-    tables: ScoreTables
-    answers: Answers
+    learner: Learner  # its `space`, and `embed`, `score` and `answer` to run a part again
+    batch: QuestionBatch  # the objects, the programs and the true answers
+    scores: Scores  # what the last scorer gave
+    tables: ScoreTables  # what the executor read, derived from `scores`
+    answers: Answers  # what the executor gave

@@ -24,6 +24,8 @@ from vsa.structures import (
 )
 from vsa.structures.steps import trace_confidence
 
+__all__ = ["Trace", "TracedStep"]
+
 PANEL_SIDE = 320  # pixels
 PANELS_IN_A_ROW = 4
 TIE = 0.05  # logits that differ by less are taken to be equal
@@ -31,8 +33,10 @@ TIE = 0.05  # logits that differ by less are taken to be equal
 
 @dataclass(frozen=True)
 class TracedStep:
-    operation: str
-    argument: str
+    """What one step of a program decided."""
+
+    operation: str  # such as "filter"
+    argument: str  # such as "red"; empty if it takes none
     inputs: tuple[int, ...]  # positions of earlier steps
     objects: tuple[int, ...]  # rows of `Trace.boxes`: those it selects, or else those it reads
     value: str | None  # a number, "yes" or "no", or a word; None if it gives objects
@@ -47,12 +51,12 @@ class TracedStep:
 class Trace:
     """An answer and its grounds. An executor that cannot trace leaves no steps or confidence."""
 
-    answer: str
+    answer: str  # such as "2", "yes" or "red"
     confidence: float | None  # that every decision on the way was right; from 0 to 1
-    program: Program
+    program: Program  # what the question was parsed to
     boxes: np.ndarray  # (n, 4) in the image's pixels
-    steps: tuple[TracedStep, ...]
-    warnings: tuple[str, ...]
+    steps: tuple[TracedStep, ...]  # one for each step of the program
+    warnings: tuple[str, ...]  # reasons to doubt the answer
     image: np.ndarray | None = field(default=None, repr=False, compare=False)  # (H, W, 3)
 
     def to_dict(self) -> dict[str, Any]:

@@ -51,12 +51,6 @@ class World(nn.Module):
     """The range of light, colour and texture in a learner's training images.
 
     It does not know what the objects are. Until it has learned, every image fits.
-
-    Examples
-    --------
-    >>> world = vsa.Predictor().learner.world
-    >>> world.misfits(np.full((200, 300, 3), 255, np.uint8))[0]
-    'is brighter'
     """
 
     bounds: Tensor  # (2, measures) the least and the greatest value that fits

@@ -24,10 +24,12 @@ COLUMNS = ("id", "image", "answer", "depth")
 
 
 class Question(NamedTuple):
+    """One row of a `QuestionTable`."""
+
     id: int  # as the dataset's file numbers it
     image: int  # the position of its image in the dataset
-    text: str
-    program: Program | None = None
+    text: str  # in English
+    program: Program | None = None  # None leaves it to a parser
     answer: Any = None  # in any spelling; read back as `normalize_answer` spells it
 
 

@@ -22,9 +22,9 @@ from vsa.plugins import registries
 class Stage:
     """A stretch of training on one feed."""
 
-    name: str
-    steps: int
-    feed: Feed
+    name: str  # for the log
+    steps: int  # how many it takes
+    feed: Feed  # what it draws samples from
     finish: Callable[[], None] | None = None  # runs after the last step, before any checkpoint
     # Gives (len(feed),) how often to draw each sample, in proportion. It is called when the stage
     # begins or resumes, so it may read only the data and the model's `state_dict`.

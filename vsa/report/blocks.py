@@ -44,9 +44,9 @@ class Headline:
 class Table:
     """The first cell of a row names it. Floats get two decimals, and None is a dash."""
 
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-    caption: str = ""
+    header: Sequence[str]  # a name for each column
+    rows: Sequence[Sequence[Any]]  # a value for each column
+    caption: str = ""  # shown above it
     shades: np.ndarray | None = None  # (rows, columns after the first) from 0 to 1
 
 

@@ -17,7 +17,9 @@ from vsa.structures.compiler import ProgramBatch
 
 @dataclass(frozen=True)
 class ObjectBatch:
-    inputs: Tensor  # what `Encoder.collate` made of the images
+    """The objects of B images, as an encoder takes them."""
+
+    inputs: Tensor  # what `Preparer.collate` made of the images
     boxes: Tensor  # (M, 4) as shares of the image's width and height
     valid: Tensor  # (B, N) False for padding; N is at least 1
     slots: Tensor  # (M,) each object's position among the B * N slots
@@ -71,8 +73,10 @@ class ObjectBatch:
 
 @dataclass(frozen=True)
 class QuestionBatch:
-    objects: ObjectBatch
-    programs: ProgramBatch
+    """What a concept learner trains on in one step."""
+
+    objects: ObjectBatch  # of B images
+    programs: ProgramBatch  # of Q questions about them
     targets: np.ndarray  # (Q,) as `Answers.decide` codes them; -1 where unknown
     images: np.ndarray  # (B,) positions in the dataset
     questions: np.ndarray  # (Q,) positions in the dataset's question table

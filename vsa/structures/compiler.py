@@ -29,7 +29,7 @@ class Column(IntEnum):
     LEVEL = 1  # one more than the highest level among its inputs; 0 for `scene`
     FIRST = 2  # input rows, counted from the program's first
     SECOND = 3
-    ARGUMENT = 4
+    ARGUMENT = 4  # a position among `Operation.words`
     FILTERS = 5  # the first of FILTERS_PER_NODE concepts
 
 
@@ -113,7 +113,7 @@ class ProgramBatch:
     nodes: np.ndarray  # (nodes, ROW_WIDTH), one program after another
     offsets: np.ndarray  # (Q + 1,) program q is nodes[offsets[q] : offsets[q + 1]]
     images: np.ndarray  # (Q,) the image of the batch that each question is about
-    vocabulary: Vocabulary
+    vocabulary: Vocabulary  # the words that the rows number
     operations: tuple[str, ...] = BASIC_NAMES  # the name of each code
 
     @classmethod

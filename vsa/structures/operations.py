@@ -43,9 +43,9 @@ class Operation:
     """One kind of step. A plugin makes its own with the decorator `operation`."""
 
     code: int  # a basic operation's number in compiled programs; -1 for any other
-    name: str
-    inputs: tuple[Type, ...]
-    output: Type
+    name: str  # as a program writes it
+    inputs: tuple[Type, ...]  # what it takes from earlier steps
+    output: Type  # what it gives
     argument: Argument | tuple[str, ...] | None = None  # a tuple lists the possible arguments
     question_type: str = ""  # the row of a results table for programs that end here
     function: Callable[..., Tensor] | None = None  # None where executors bring their own

@@ -14,6 +14,8 @@ _TOKEN = re.compile(r"(\w+)\s*(?:\[([^\[\]]*)\])?|(\S)")
 
 
 class Step(NamedTuple):
+    """One use of an operation in a `Program`."""
+
     operation: str  # a name that `find_operation` knows
     inputs: tuple[int, ...] = ()  # positions of earlier steps
     argument: str = ""  # one of `Operation.words`, such as a concept

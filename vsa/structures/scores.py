@@ -18,6 +18,8 @@ IMPOSSIBLE = -1e4  # the logit of padding: finite, so that no gradient turns NaN
 
 @dataclass(frozen=True)
 class Features:
+    """What an encoder gives."""
+
     objects: Tensor  # (B, N, object_dim)
     pairs: Tensor  # (B, N, N, pair_dim); entry (i, j) describes j as seen from i
 
