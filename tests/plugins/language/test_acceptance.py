@@ -60,10 +60,10 @@ def test_grammar_answers_template_questions(test_data, vocabulary, questions, sc
 
 
 def test_grammar_answers_human_questions(test_data, vocabulary):
-    """The questions about odd scenes are held out: never read them to improve the grammar."""
+    """The gate is on even scenes. Odd ones are only reported: never read them or choose on them."""
     files = test_data / HUMANS, test_data / TEXT_SCENES
-    _, strict = answer_on_true_scenes(*files, GrammarParser(vocabulary))
-    _, guessed = answer_on_true_scenes(*files, GrammarParser(vocabulary, guess=True))
+    strict, _ = answer_on_true_scenes(*files, GrammarParser(vocabulary))
+    guessed, _ = answer_on_true_scenes(*files, GrammarParser(vocabulary, guess=True))
     assert strict["parsed"] >= 0.85 * strict["asked"] > 0
     assert strict["right"] >= 0.92 * strict["parsed"]
     assert guessed["right"] >= 0.8 * guessed["asked"]
@@ -81,16 +81,23 @@ def test_seq2seq_on_generated_questions(test_data, seq2seq_config, tmp_path):
 
 
 def test_seq2seq_on_official_questions(test_data, seq2seq_config, tmp_path):
-    """Guards the documented figure, which is below 97%: this trains on only 4,570 questions."""
+    """The gate is on a tenth of the template questions. The release's are only reported."""
+    files = (test_data / name for name in (GENERATOR, WITH_IMAGES))
+    rows = [row for file in files for row in json.loads(file.read_text())["questions"]]
+    held_out = {row["question"] for row in rows[::10]}
+    for name, is_val in (("train.json", False), ("val.json", True)):
+        part = [row for row in rows if (row["question"] in held_out) == is_val]
+        (tmp_path / name).write_text(json.dumps({"questions": part}))
     cfg = seq2seq_config(
-        OUTPUT_DIR=tmp_path,
+        OUTPUT_DIR=tmp_path / "run",
         DATASETS__TRAIN="text_train",
         DATASETS__VAL=[],
-        DATASETS__TEST="text_test",
+        DATASETS__TEST=["text_val", "text_test"],
         TEST__EVAL_PERIOD=0,
-        TEXT__TRAIN=[test_data / GENERATOR, test_data / WITH_IMAGES],
+        TEXT__TRAIN=[tmp_path / "train.json"],
+        TEXT__VAL=[tmp_path / "val.json"],
         TEXT__TEST=[test_data / RELEASE],
     )
     results = vsa.train(cfg)["datasets"]
     print(results)
-    assert results["text_test"]["accuracy"] >= 93
+    assert results["text_val"]["accuracy"] >= 90

@@ -1,4 +1,4 @@
-"""A plugin for these tests: the datasets `text_train` and `text_test`, without images."""
+"""A plugin for these tests: the datasets `text_train`, `_val` and `_test`, without images."""
 
 import json
 from itertools import product
@@ -64,10 +64,11 @@ class TextQuestions(QuestionDataset):
 def register_config(cfg):
     cfg.TEXT = type(cfg)()
     cfg.TEXT.TRAIN = ()
+    cfg.TEXT.VAL = ()
     cfg.TEXT.TEST = ()
 
 
 @hookimpl
 def register_components(registries):
-    for name in ("text_train", "text_test"):
+    for name in ("text_train", "text_val", "text_test"):
         registries.datasets.register(name, TextQuestions)
