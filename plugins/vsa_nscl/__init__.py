@@ -37,6 +37,8 @@ def register_config(cfg: CfgNode) -> None:
     cfg.NSCL.FROZEN_ROI = type(cfg)()
     # Boxes cached for each object: its own, and the rest jittered.
     cfg.NSCL.FROZEN_ROI.VIEWS = 4
+    # The head sees only what varies over a box, with dropout: better on shape, worse on colour.
+    cfg.NSCL.FROZEN_ROI.CENTERED = False
 
 
 @hookimpl

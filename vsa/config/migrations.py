@@ -16,6 +16,7 @@ REMOVED: tuple[str, ...] = (
 RENAMED: dict[str, dict[Any, Any]] = {}
 # Newer keys, each with the value that a run had before the key existed.
 RELEASED: dict[str, Any] = {
+    "NSCL.FROZEN_ROI.CENTERED": True,
     "LABELS.VERSION": 1,
     "LABELS.NEAR_DUPLICATES": False,
 }

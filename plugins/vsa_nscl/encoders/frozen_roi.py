@@ -53,12 +53,13 @@ class RoiFeatures(Preparer):
 
 class FrozenRoi(Encoder):
     reads_pixels = False
-    defining_keys = ("NSCL.BACKBONE.NAME", "NSCL.BACKBONE.PRETRAINED")
+    defining_keys = ("NSCL.BACKBONE.NAME", "NSCL.BACKBONE.PRETRAINED", "NSCL.FROZEN_ROI.CENTERED")
     object_dim, pair_dim = OBJECT_DIM, PAIR_DIM
     preparer: RoiFeatures
 
-    def __init__(self, backbone: Backbone, views: int, jitter: float) -> None:
+    def __init__(self, backbone: Backbone, views: int, jitter: float, centered: bool) -> None:
         super().__init__()
+        self.centered = centered
         self.preparer, self.jitter = RoiFeatures(backbone, views, jitter), jitter
         # A plain 1x1 convolution. With BatchNorm and a ReLU, the head learns to read shape from
         # colour far more readily.
@@ -84,7 +85,8 @@ class FrozenRoi(Encoder):
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> Self:
-        return cls(Backbone.from_config(cfg), cfg.NSCL.FROZEN_ROI.VIEWS, cfg.INPUT.BOX_JITTER)
+        keys = cfg.NSCL.FROZEN_ROI
+        return cls(Backbone.from_config(cfg), keys.VIEWS, cfg.INPUT.BOX_JITTER, keys.CENTERED)
 
     def forward(self, objects: ObjectBatch) -> Features:
         cached, boxes = objects.inputs, objects.boxes
@@ -94,9 +96,10 @@ class FrozenRoi(Encoder):
             draws = 2 * objects.uniform("view", 1)[:, 0] - 1
             views = (draws * (cached.shape[1] - 1)).ceil().clamp(min=0).long()
             cells = cached[torch.arange(len(cached), device=cached.device), views].float()
-            # A few strong channels tell the colour and many weak ones the shape. Dropout keeps
-            # the head from relying on the few.
-            kept = objects.uniform("dropout", cells.shape[-1])[:, None] > DROPOUT
-            cells, boxes = cells * kept / (1 - DROPOUT), training_boxes(objects, self.jitter)
-        layout = cells - cells.mean(1, keepdim=True)  # what varies over the box
-        return self.head(objects, self.reduce(layout).flatten(1), boxes)
+            boxes = training_boxes(objects, self.jitter)
+        if self.centered:
+            if self.training:  # so that the head cannot rely on the few channels that tell colour
+                kept = objects.uniform("dropout", cells.shape[-1])[:, None] > DROPOUT
+                cells = cells * kept / (1 - DROPOUT)
+            cells = cells - cells.mean(1, keepdim=True)  # what varies over the box
+        return self.head(objects, self.reduce(cells).flatten(1), boxes)
