@@ -23,6 +23,7 @@ import vsa
 from vsa_clevr.rendering import COLORS, sample_lamps
 from vsa_clevr.sampling import sample_scene
 
+MIRROR = ("NSCL.CROP_CNN.MIRROR", True)  # no concept here changes in a mirror
 EXAMPLES, TEST_SCENES, BASE_SCENES = 10, 200, 1000
 FLAT = runpy.run_path(str(Path(__file__).parents[1] / "examples/flat_shapes.py"))
 FLAT["ATTRIBUTES"]["form"].remove("star")
@@ -102,7 +103,7 @@ def train_without_stars(output: Path) -> Path:
         lists = {"attributes": [*FLAT["ATTRIBUTES"]], "relations": [*FLAT["RELATIONS"]]}
         (data / "vocabulary.yaml").write_text(json.dumps(lists | {"concepts": concepts}))
         keys = ["FILES.ROOT", data, "DATASETS.VAL", [], "DATASETS.TEST", [], "TEST.EVAL_PERIOD", 0]
-        vsa.train(vsa.get_cfg("files/base.yaml", [*keys, "OUTPUT_DIR", output / "base"]))
+        vsa.train(vsa.get_cfg("files/base.yaml", [*keys, *MIRROR, "OUTPUT_DIR", output / "base"]))
     return output / "base"
 
 
@@ -128,7 +129,9 @@ def main() -> None:
         (folder / "vocabulary.yaml").write_text(json.dumps(words))
         keys = ["FILES.ROOT", folder, "MODEL.WEIGHTS", base, "OUTPUT_DIR", folder / "run"]
         start = time.process_time()
-        vsa.train(vsa.get_cfg("files/new_words.yaml", [*keys, "SEED", seed, *arguments.set]))
+        vsa.train(
+            vsa.get_cfg("files/new_words.yaml", [*keys, *MIRROR, "SEED", seed, *arguments.set])
+        )
         seconds = time.process_time() - start
         new, after = accuracies(folder / "run", scenes, attribute, word)
         print(

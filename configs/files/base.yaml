@@ -9,6 +9,9 @@ MODEL:
   ENCODER: crop_cnn
   SCORERS: [nscl, superordinate]
   LOSSES: [answer, hierarchy]
+NSCL:
+  CROP_CNN:
+    MIRROR: false  # a mirror may turn one concept into another, as with b and d
 DATASETS:
   TRAIN: [files_train]
   VAL: [files_val]
