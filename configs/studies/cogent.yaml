@@ -6,7 +6,7 @@ SEEDS: [0, 1, 2]
 TEST_SETS: [rendered_valA, rendered_valB]
 METRICS: [accuracy, by_type, audit.by_attribute, audit.hierarchy_accuracy]
 VARIANTS:
-  ours:
+  recolor:
     CONFIG: ../quickstart.yaml
   nscl:
     MODEL.SCORERS: [nscl]
@@ -26,4 +26,4 @@ TESTS:
   clustering_helps: {A: abs_cc/rendered_valB, B: abs/rendered_valB, HYPOTHESIS: greater}
   correction_helps: {A: abs_cc_sl/rendered_valB, B: abs_cc/rendered_valB, HYPOTHESIS: greater}
   correction_keeps_A: {A: abs_cc_sl/rendered_valA, B: abs_cc/rendered_valA, HYPOTHESIS: greater, MARGIN: 0.5}
-  recoloring_helps: {A: ours/rendered_valB, B: abs_cc_sl/rendered_valB, HYPOTHESIS: greater}
+  recoloring_helps: {A: recolor/rendered_valB, B: abs_cc_sl/rendered_valB, HYPOTHESIS: greater}

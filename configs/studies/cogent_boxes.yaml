@@ -1,5 +1,5 @@
 # The `_detected` variants are tested from pixels and English, with the shipped detector.
-TITLE: The baseline, the paper's method and ours on one encoder, by where the test boxes come from
+TITLE: The baseline, the paper's method and recolouring on one encoder, by where the test boxes come from
 OUTPUT_DIR: output/studies/cogent_boxes
 RUNS_DIR: output/studies/runs
 CONFIG: ../quickstart.yaml
@@ -15,7 +15,7 @@ VARIANTS:
   paper: &paper
     <<: *baseline
     MODEL.SCORERS: [nscl, superordinate, quasi_center, shortcut]
-  ours: {}
+  recolor: {}
   ours_detected: &detected
     AT_TEST:
       MODEL.DETECTOR: detectron2

@@ -8,7 +8,7 @@ SEEDS: [0, 1, 2]
 TEST_SETS: [rendered_perturb]
 METRICS: [accuracy, by_type, audit.by_attribute]
 VARIANTS:
-  ours:
+  recolor:
     MODEL.LOSSES: [recolor, hierarchy]
   nscl:
     MODEL.SCORERS: [nscl]
@@ -23,4 +23,4 @@ VARIANTS:
 TESTS:
   abstraction_helps: {A: abs/rendered_perturb, B: nscl/rendered_perturb, HYPOTHESIS: greater}
   clustering_helps: {A: abs_sl_cc/rendered_perturb, B: abs_sl/rendered_perturb, HYPOTHESIS: greater}
-  recoloring_helps: {A: ours/rendered_perturb, B: abs/rendered_perturb, HYPOTHESIS: greater}
+  recoloring_helps: {A: recolor/rendered_perturb, B: abs/rendered_perturb, HYPOTHESIS: greater}

@@ -6,7 +6,7 @@ SEEDS: [0, 1, 2]
 TEST_SETS: [rendered_val]
 METRICS: [accuracy, by_type, audit.by_attribute]
 VARIANTS:
-  ours: {}
+  recolor: {}
   nscl:
     MODEL.SCORERS: [nscl]
     MODEL.LOSSES: [answer, hierarchy]
