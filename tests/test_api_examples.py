@@ -11,7 +11,7 @@ from support import ROOT
 
 API = runpy.run_path(str(ROOT / "tools/api_reference.py"))
 TEXTS = {
-    f"{module}.{name}": API["own_text"](name, value)
+    f"{module}.{name}": API["own_text"](module, name, value)
     for module, name, value in API["public_names"]()
 }
 
@@ -29,12 +29,8 @@ def prepared():
 
 
 def test_every_class_has_an_example_and_every_stored_example_a_class():
-    classes = {
-        name: module for module, name, value in API["public_names"]() if inspect.isclass(value)
-    }
-    assert [
-        name for name, module in classes.items() if ">>>" not in TEXTS[f"{module}.{name}"]
-    ] == []
+    classes = [f"{m}.{name}" for m, name, value in API["public_names"]() if inspect.isclass(value)]
+    assert [name for name in classes if ">>>" not in TEXTS[name]] == []
     assert set(API["stored_examples"]()) - set(classes) == {""}
 
 

@@ -16,6 +16,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "docs/api-examples.txt"
 # The page has every name in the `__all__` of these.
 MODULES = (
     "vsa",
+    "vsa.estimators",
     "vsa.concepts.trace",
     "vsa.concepts.description",
     "vsa.plugins",
@@ -36,8 +37,8 @@ with its module's names imported and after these lines:"""
 
 
 def stored_examples() -> dict[str, str]:
-    """By the class's name. The lines before the first name, under "", come before each."""
-    first, *rest = re.split(r"^== (\w+)\n", EXAMPLES.read_text(encoding="utf-8"), flags=re.M)
+    """By the class's full name. The lines before the first name, under "", come before each."""
+    first, *rest = re.split(r"^== (\S+)\n", EXAMPLES.read_text(encoding="utf-8"), flags=re.M)
     return {"": first.strip(), **dict(zip(rest[::2], map(str.strip, rest[1::2]), strict=True))}
 
 
@@ -50,9 +51,9 @@ def public_names() -> Iterator[tuple[str, str, Any]]:
                 yield module.__name__, name, value
 
 
-def own_text(name: str, value: Any) -> str:
+def own_text(module: str, name: str, value: Any) -> str:
     """The docstring, with the stored example if there is one."""
-    text, example = inspect.cleandoc(value.__doc__ or ""), stored_examples().get(name)
+    text, example = inspect.cleandoc(value.__doc__ or ""), stored_examples().get(f"{module}.{name}")
     if text.startswith(f"{name}("):  # Python's stand-in for a record's docstring
         text = ""
     return f"{text}\n\n{example}".strip() if example else text
@@ -87,11 +88,12 @@ def signature(node: ast.FunctionDef, name: str) -> str:
 
 def fields(node: ast.ClassDef, lines: list[str]) -> Iterator[tuple[str, str]]:
     """The class's public variables and their comments, and those that `__init__` comments on."""
-    inits = (each.body for each in node.body if getattr(each, "name", "") == "__init__")
+    methods = (each for each in node.body if isinstance(each, ast.FunctionDef))
+    inits = (method.body for method in methods if method.name == "__init__")
     for statement in [*node.body, *next(inits, ())]:
         if not isinstance(statement, ast.Assign | ast.AnnAssign):
             continue
-        comments, above = [], statement.lineno - 2
+        comments, above = list[str](), statement.lineno - 2
         while lines[above].strip().startswith("#"):
             comments, above = [lines[above], *comments], above - 1
         comments.append(lines[(statement.end_lineno or 0) - 1])
@@ -107,7 +109,7 @@ def fields(node: ast.ClassDef, lines: list[str]) -> Iterator[tuple[str, str]]:
 
 def entry(module: str, name: str, value: Any) -> str:
     source = textwrap.dedent(inspect.getsource(value))
-    [node], prose = ast.parse(source).body, markdown(own_text(name, value))
+    [node], prose = ast.parse(source).body, markdown(own_text(module, name, value))
     if isinstance(node, ast.FunctionDef):
         return f"### {name}\n\n`{signature(node, f'{module}.{name}')}`\n\n{prose}".strip()
     assert isinstance(node, ast.ClassDef)

@@ -22,10 +22,10 @@ def degraded(image: np.ndarray) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    world = vsa.Predictor().learner.world
+    learner = vsa.Predictor().learner
     for folder in map(Path, sys.argv[1:]):
         paths = sorted(p for p in folder.rglob("*") if p.suffix.lower() in IMAGE_SUFFIXES)
         images = map(read_image, paths[:MOST_IMAGES])
-        refused = [[bool(world.misfits(each)) for each in (i, degraded(i))] for i in images]
+        refused = [[bool(learner.misfits(each)) for each in (i, degraded(i))] for i in images]
         plain, small = np.sum(refused, axis=0)
         print(f"{folder}: {plain} of {len(refused)} refused; as 224x224 JPEGs, {small}")

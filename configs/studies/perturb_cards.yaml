@@ -2,7 +2,7 @@
 TITLE: Photographs under another light (paper 1, Table 3)
 OUTPUT_DIR: output/studies/perturb_cards
 RUNS_DIR: output/studies/runs
-CONFIG: labels/erm.yaml
+CONFIG: labels/paper.yaml
 OVERRIDES:
   LABELS.ATTRIBUTES: [number, color, shading, shape]
   PRETRAINED.WEIGHTS: resnet18.a1_in1k

@@ -36,7 +36,7 @@ def measure(image: np.ndarray) -> np.ndarray:
     light, colour = coarse.mean(axis=2), np.ptp(coarse, axis=2)
     dark, middle, bright = np.percentile(light, (25, 50, 75))
     slopes = np.hypot(*np.gradient(light))
-    details = np.percentile(np.hypot(*np.gradient(np.mean(fine, axis=2))), (50, 70))
+    details = np.percentile(np.hypot(*np.gradient(np.asarray(fine).mean(axis=2))), (50, 70))
     bends = light[2:, 1:-1] + light[:-2, 1:-1] + light[1:-1, 2:] + light[1:-1, :-2]
     bends = abs(bends - 4 * light[1:-1, 1:-1])  # the Laplacian, which ignores a slope of light
     rim = np.percentile([*bends[[0, 1, -2, -1]].flat, *bends[:, [0, 1, -2, -1]].flat], 75)
