@@ -156,7 +156,11 @@ def random_tables(rng, counts, vocabulary=WORDS):
 def assert_same_weights(first, second, **tolerance):
     """Bit for bit, unless a tolerance is given."""
     ours, theirs = (read_checkpoint(run)["model"] for run in (first, second))
-    assert ours.keys() - set(ConceptLearner.added_state) <= theirs.keys() <= ours.keys()
+    assert (
+        ours.keys() - {*ConceptLearner.added_state, "encoder._extra_state"}
+        <= theirs.keys()
+        <= ours.keys()
+    )
     for name, value in ((name, ours[name]) for name in theirs):
         if isinstance(value, torch.Tensor):
             close = {"rtol": 0, "atol": 0} | tolerance

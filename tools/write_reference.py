@@ -33,7 +33,7 @@ TOPICS = {
     "Data": ("DATASETS", "CLEVR", "FILES", "LABELS"),
     "Detectors and parsers": ("DETECTRON2", "LANGUAGE", "SEQ2SEQ"),
     "Concept learner": ("NSCL", "QUASI_CENTER", "SHORTCUT", "RECOLOR"),
-    "Photographs": ("PRETRAINED", "ROBUST", "BASELINES"),
+    "Photographs": ("PRETRAINED", "ESTIMATOR", "ROBUST", "BASELINES"),
     "Arithmetic": ("MNIST", "CORRECTNESS", "READING"),
 }
 # In place of a help text that lists what another page explains.

@@ -7,10 +7,7 @@ from vsa.config import CfgNode
 from vsa.data import Labels, QuestionDataset, QuestionTable, digest
 from vsa.errors import UserError
 from vsa.files import local_path
-from vsa.labels.box_files import read_box_file
-from vsa.labels.coco import CocoFile
-from vsa.labels.image_files import ImageFiles
-from vsa.labels.images import ImageFolder
+from vsa.labels import CocoFile, ImageFiles, ImageFolder, read_box_file
 from vsa_files import SPLITS
 from vsa_files.labels import read_labels
 from vsa_files.questions import QuestionFile

@@ -8,8 +8,7 @@ from pathlib import Path
 from vsa.config import CfgNode
 from vsa.data import Question, QuestionTable
 from vsa.errors import UserError, suggest
-from vsa.labels.images import ImageFolder
-from vsa.labels.records import Record, read_records
+from vsa.labels import ImageFolder, Record, read_records
 from vsa.limits import MAX_QUESTION_CHARACTERS, check_limit
 from vsa.modeling import Parser, build_parser
 from vsa.progress import track

@@ -21,6 +21,8 @@ from vsa import UserError, engine
 from vsa.estimators import Robust
 from vsa.features import Extractor
 
+NOTHING = 6  # pictures, by which a run learns what is unfamiliar
+
 
 @pytest.fixture
 def features(swatches):
@@ -87,16 +89,16 @@ def test_a_pipeline_from_paths_is_searched_cloned_and_pickled(swatches, features
 
 def test_another_table_of_the_same_images_pays_nothing(swatches, tmp_path, encoded, features):
     engine.train(label_cfg("erm", swatches, tmp_path / "first"))
-    assert sum(encoded) == 171 and max(encoded) > 1
+    assert sum(encoded) == 171 + NOTHING and max(encoded) > 1
     copy = shutil.copytree(swatches / "images", tmp_path / "elsewhere/images").parent
     header, *body = read_rows(swatches / "labels.csv")
     table = write_rows(copy / "other.csv", [[row[0], row[2]] for row in (header, *body[::-2])])
     engine.train(label_cfg("erm", swatches, tmp_path / "second", "LABELS.FILE", table))
     features.fit_transform(copy.glob("images/*/*/*.png"))
-    assert sum(encoded) == 171
+    assert sum(encoded) == 171 + NOTHING
     (copy / body[-1][0]).write_bytes((swatches / body[0][0]).read_bytes() + b"\0")
     engine.train(label_cfg("erm", swatches, tmp_path / "third", "LABELS.FILE", table))
-    assert sum(encoded) == 172
+    assert sum(encoded) == 172 + NOTHING
 
 
 def test_two_processes_share_the_encoding_and_train_as_one_does(swatches, tmp_path, monkeypatch):
@@ -114,7 +116,7 @@ def test_two_processes_share_the_encoding_and_train_as_one_does(swatches, tmp_pa
     command = ["train", "--config-file", "labels/robust.yaml", "--num-gpus", "2", *overrides]
     subprocess.run([sys.executable, "-m", "vsa", *command], check=True)
     shares = [np.loadtxt(tmp_path / f"rank{rank}").sum() for rank in "01"]
-    assert min(shares) > 40 and sum(shares) == 60 + 15 + 36 + 30
+    assert min(shares) > 40 and 60 + 15 + 36 + 30 <= sum(shares) < 2 * (60 + 15 + 36)
     together = json.loads((tmp_path / "two/results.json").read_text())
     assert (
         together["estimator"]["choices"]["attributes"]

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from vsa.classifier.model import Classifier
-from vsa.errors import UserError
+from vsa.errors import UserError, naming_extras
 from vsa.files import atomic_write, is_users_own
 
 OPSET = 18  # the first whose Resize filters as Pillow does
@@ -63,6 +63,7 @@ class Pipeline(nn.Module):
         return images
 
 
+@naming_extras()
 def export(model: Classifier, output: Path) -> None:
     """Its metadata `concepts` maps each attribute to its concepts, in the order of its output."""
     import onnx

@@ -7,42 +7,49 @@ from dataclasses import dataclass
 import numpy as np
 
 KEPT = 2000  # training objects
-USUAL = 0.95  # the quantile of their distances from which the limit is set
-MARGIN = 1.5
+USUAL = 0.95  # the quantile of their distances to each other that counts as usual
+LEEWAY = 0.65  # of the way from a usual distance to that of a picture of nothing
+
+
+def pictures_of_nothing() -> np.ndarray:
+    """(6, 64, 64, 3) uint8 noise and stripes, which show what a large distance is to a backbone."""
+    rng = np.random.default_rng(0)
+    grains = [(64, 64), (16, 16), (4, 4), (1, 16), (16, 1), (2, 2)]
+    blocks = (rng.integers(256, size=(*grain, 3), dtype=np.uint8) for grain in grains)
+    return np.stack([b.repeat(64 // len(b), 0).repeat(64 // b.shape[1], 1) for b in blocks])
 
 
 @dataclass(frozen=True)
 class Familiarity:
-    """An object is unfamiliar if its nearest training object is further than `limit`."""
+    """An object is unfamiliar if its cosine distance to every reference is above `limit`.
 
-    references: np.ndarray  # (M, F) float16, as `_directions` gives them
-    dims: tuple[int, ...]  # of the features' depths
+    Only the backbone's last depth counts, since the earlier ones change with light and style.
+    """
+
+    references: np.ndarray  # (M, width of the last depth) float16, of unit length
     limit: float
 
     @classmethod
-    def learn(cls, features: np.ndarray, sources: np.ndarray, dims: tuple[int, ...]) -> Familiarity:
-        """The limit comes from how far each training object is from those of other sources."""
+    def learn(
+        cls, features: np.ndarray, sources: np.ndarray, nothing: np.ndarray, width: int
+    ) -> Familiarity:
+        """`nothing` holds the features of `pictures_of_nothing`."""
         rows = np.random.default_rng(0).permutation(len(features))[:KEPT]
-        references, sources = _directions(features[rows], dims), sources[rows]
-        if len(set(sources)) < 2:
-            sources = np.arange(len(rows))
-        is_other = sources[:, None] != sources
-        distances = 1 - np.where(is_other, references @ references.T, -1).max(1)
-        limit = max(MARGIN * float(np.quantile(distances, USUAL)), 1e-3)
-        return cls(references.astype(np.float16), dims, limit)
+        references = _directions(features[rows], width)
+        sources = sources[rows] if len(set(sources[rows])) > 1 else rows
+        alike = np.where(sources[:, None] != sources, references @ references.T, -1)
+        usual = np.quantile(1 - alike.max(1), USUAL)
+        far = np.median(1 - (_directions(nothing, width) @ references.T).max(1))
+        limit = usual + max(LEEWAY * (far - usual), 0.1 * usual, 1e-3)
+        return cls(references.astype(np.float16), float(limit))
 
     def is_unfamiliar(self, features: np.ndarray) -> np.ndarray:
         """(N, F) -> (N,)."""
-        references, parts = self.references.astype(np.float32), len(features) // 4096 + 1
-        nearest = [
-            (_directions(part, self.dims) @ references.T).max(1)
-            for part in np.array_split(features, parts)
-        ]
-        return 1 - np.concatenate(nearest) > self.limit
+        references, parts = self.references.astype(np.float32).T, len(features) // 4096 + 1
+        directions = np.array_split(_directions(features, len(references)), parts)
+        return 1 - np.concatenate([(part @ references).max(1) for part in directions]) > self.limit
 
 
-def _directions(features: np.ndarray, dims: tuple[int, ...]) -> np.ndarray:
-    """Rows of unit length, in which each depth counts alike."""
-    parts = np.split(features.astype(np.float32), np.cumsum(dims)[:-1], axis=1)
-    units = [part / np.linalg.norm(part, axis=1, keepdims=True).clip(1e-12) for part in parts]
-    return np.hstack(units) / len(dims) ** 0.5
+def _directions(features: np.ndarray, width: int) -> np.ndarray:
+    last = features[:, -width:].astype(np.float32)
+    return last / np.linalg.norm(last, axis=1, keepdims=True).clip(1e-12)

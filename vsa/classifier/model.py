@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from vsa.classifier.estimator import build_estimator
-from vsa.classifier.familiarity import Familiarity
+from vsa.classifier.familiarity import Familiarity, pictures_of_nothing
 from vsa.classifier.feed import ObjectFeed, Objects, labelled_crops
 from vsa.concepts import ConceptLearner, Perceiver, Survey
 from vsa.concepts.tables import tables_of_labels
@@ -25,7 +25,7 @@ from vsa.distributed import gather, global_mean
 from vsa.errors import UserError
 from vsa.estimators import Labels, Plain, Readout, describe_choices
 from vsa.evaluation import count_pairs, measure_dependence, source_p_values
-from vsa.features import Backbone, Changes, Crop, Extractor, crops_of
+from vsa.features import Backbone, Changes, Crop, Extractor, crops_of, whole_images
 from vsa.labels.datasets import LabelledObjects, concept_words
 from vsa.modeling import Model, Stage, build_detector, build_interventions
 from vsa.plugins import registries
@@ -210,12 +210,14 @@ class Classifier(Perceiver):
         estimator.fit(features, labels, validation=validation, changes=changes, sources=sources)
         for line in describe_choices(estimator.choices_):
             logger.info(line)
+        nothing = self.extractor.extract(whole_images(pictures_of_nothing()))
+        width = self.backbone.dims[-1]
         learned = {
             "concepts": self.concepts,
             "readout": asdict(estimator.readout_),
             "choices": estimator.choices_,
             "backbone": self.backbone.pin(),
-            "familiarity": asdict(Familiarity.learn(features, sources, self.backbone.dims)),
+            "familiarity": asdict(Familiarity.learn(features, sources, nothing, width)),
             "bits": dataset.table.bits,
             "counts": count_pairs(self.concepts, codes),
             "by_source": source_p_values(self.concepts, codes, sources),

@@ -17,11 +17,11 @@ from vsa.estimators.readout import MAX_COMBINATIONS, Readout, every_combination,
 from vsa.estimators.ties import Tie
 
 STAND_INS = 3000
-MOVES = (1.5, 1.0)  # the Beta distribution of the share of the way that a stand-in moves
-RARE_WORTH = 100  # this many real objects of rare combinations count as much as all stand-ins
+TRUST = 2.0  # a stand-in's share of the way is drawn from Beta(TRUST + evidence, 1)
+RARE_WORTH = 50  # this many real objects of rare combinations count as much as all stand-ins
 SOFTNESS = 0.05  # of the lead between two concepts; a margin within it is partly right
 RIDGE = 0.05
-RESTRAINT = 0.01  # the cost of the offsets' mean squared departure from an even boost
+RESTRAINT = 0.05  # the cost of the offsets' mean squared departure from an even boost
 
 
 class Outcome(NamedTuple):
@@ -45,12 +45,14 @@ class Rehearsal:
         self._fitter = np.linalg.pinv(self._design.T @ self._design, 1e-9) @ self._design.T
         is_rare = self._is_unseen(codes)
         self._origins, wanted = self._cast(codes, np.flatnonzero(~is_rare), rng)
-        shares = rng.beta(*MOVES, (len(wanted), 1))
+        _, groups, counts = np.unique(codes, axis=0, return_inverse=True, return_counts=True)
+        # Spare groups and rare objects have already bent the effects to what really happens.
+        spare = len(counts) - np.linalg.matrix_rank(self._design.T @ self._design)
+        shares = rng.beta(TRUST + spare + is_rare.sum() / 2, 1, (len(wanted), 1))
         self._moves = shares * (one_hot(wanted, sizes) - self._design[self._origins])
         self._targets = np.vstack([codes, wanted])
 
         # The field will not have training's proportions, so a small group counts for more.
-        _, groups, counts = np.unique(codes, axis=0, return_inverse=True, return_counts=True)
         seen = ~is_rare / np.sqrt(counts[groups.ravel()])
         unseen = np.r_[is_rare, np.full(len(wanted), RARE_WORTH / STAND_INS)]
         self._weights = np.r_[seen / max(seen.sum(), 1e-9), np.zeros(len(wanted))]

@@ -99,6 +99,7 @@ def loading(name: str, key: str) -> Iterator[None]:
         ) from error
 
 
+@naming_extras()
 def create_timm(name: str, **options: Any) -> Any:
     """`timm.create_model`, which takes seconds to import."""
     import timm

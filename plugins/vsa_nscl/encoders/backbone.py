@@ -103,7 +103,7 @@ def _read_layout(name: str, short_side: int) -> Layout:
         with torch.random.fork_rng(devices=[]), torch.device("cpu"), torch.no_grad():
             network = create_timm(name, features_only=True, out_indices=STAGES)
             maps = network.eval()(torch.zeros(1, 3, *size))
-    except ModuleNotFoundError:
+    except UserError:
         raise
     except Exception as error:  # each family of models fails in its own way
         raise UserError(f"{refusal} timm says: {error}") from error
