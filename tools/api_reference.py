@@ -17,6 +17,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "docs/api-examples.txt"
 MODULES = (
     "vsa",
     "vsa.estimators",
+    "vsa.api.predictions",
     "vsa.concepts.trace",
     "vsa.concepts.description",
     "vsa.plugins",

@@ -20,6 +20,8 @@ from vsa.labels.facts import bits_of_set
 from vsa.labels.images import warn_of_skipped
 from vsa.sheets import read_table, write_csv
 
+__all__ = ["Prediction"]
+
 logger = logging.getLogger(__name__)
 
 CORNERS = ("x0", "y0", "x1", "y1")

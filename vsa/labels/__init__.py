@@ -5,8 +5,8 @@ from vsa.labels.box_files import read_box_file
 from vsa.labels.coco import CocoFile
 from vsa.labels.facts import ImageFacts, inspect_images
 from vsa.labels.image_files import ImageFiles
-from vsa.labels.images import ImageFolder, files_under
-from vsa.labels.records import Record, read_records, warn_of_skipped
+from vsa.labels.images import ImageFolder, files_under, warn_of_skipped
+from vsa.labels.records import Record, read_records
 
 __all__ = [
     "CocoFile",
