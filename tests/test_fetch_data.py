@@ -3,13 +3,15 @@
 import json
 import runpy
 import zipfile
+from collections import Counter
 
 import pytest
 
 import vsa
+from photographs import read_rows
 from support import ROOT
 from vsa.cli import main
-from vsa.data import build_dataset, read_image
+from vsa.data import build_dataset, read_image, read_labels
 from vsa_reading.loading import load_reader
 
 TOOL = runpy.run_path(str(ROOT / "tools/fetch_data.py"))
@@ -84,3 +86,46 @@ def test_a_folder_that_exists_is_left_alone(fetch):
     with pytest.raises(SystemExit, match="2"):
         fetch("coco-val", {"val2014/1.jpg": "second"})
     assert photograph.read_text() == "first"
+
+
+def splits_of(folder, *settings):
+    keys = ["LABELS.FILE", folder / "labels.csv", "LABELS.NEAR_DUPLICATES", False, *settings]
+    table = read_labels(vsa.get_cfg(None, [*keys, "LABELS.VAL_SHARE", 0]))
+    assert all(table.file(row).is_file() for row in range(len(table)))
+    return Counter(table.splits.tolist())
+
+
+def test_the_cards_get_the_table_that_the_manual_was_measured_on(fetch, test_data):
+    expected = read_rows(test_data / "set-cards/labels.csv")
+    folder = fetch("set-cards", {f"g/data/train-v2/{row[0]}": "" for row in expected[1:]})
+    assert sorted(read_rows(folder / "labels.csv")) == sorted(expected)
+
+
+def test_each_animal_gets_a_style_of_its_own(fetch):
+    styles, animals = (
+        ("photo", "cartoon", "art_painting", "sketch"),
+        ("dog", "elephant", "giraffe", "horse"),
+    )
+    files = {f"g/PACS/{s}/{a}/{n}.jpg": "" for s in styles for a in animals for n in range(190)}
+    folder = fetch("styles", files)
+    for column in ("biased", "fair"):
+        keys = ["LABELS.ATTRIBUTES", "label,style", "LABELS.SPLIT_COLUMN", column]
+        assert splits_of(folder, *keys) == {"train": 544, "test": 800}
+
+
+def test_the_shop_keeps_its_unseen_colours_for_the_test(fetch):
+    articles = [
+        (n, k, ["Blue", "Black"][n % 2]) for n, k in enumerate(["Belts"] * 20 + ["Watches"] * 20)
+    ]
+    table = "id,articleType,baseColour\n" + "".join(f"{n},{k},{c}\n" for n, k, c in articles)
+    folder = fetch("shop", {"styles.csv": table} | {f"images/{n}.jpg": "" for n in range(40)})
+    assert splits_of(folder, "LABELS.ATTRIBUTES", "kind,color") == {
+        "train": 12,
+        "val": 2,
+        "test": 26,
+    }
+
+
+def test_the_chess_export_is_taken_out_of_its_repository(fetch):
+    files = {"g/chess-pieces-2/data.yaml": "names: []", "g/README.md": ""}
+    assert [path.name for path in fetch("chess", files).iterdir()] == ["data.yaml"]

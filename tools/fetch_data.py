@@ -7,6 +7,7 @@ import argparse
 import csv
 import json
 import re
+import runpy
 import shutil
 import sys
 from collections.abc import Callable
@@ -24,6 +25,10 @@ HUMANS = "https://cs.stanford.edu/people/jcjohns/iep/CLEVR-Humans.zip"
 CROHME = (
     "https://github.com/vndee/offline-crohme/archive/1f6ee3611a97369372769b601ff6363505f443c1.zip"
 )
+CARDS = "https://github.com/tomwhite/set-game/archive/HEAD.zip"
+CHESS = "https://github.com/abhijeetsourav/yolo_object_detection/archive/eb10e94c80c9f42c07f6dd603d597234f212eccb.zip"
+PACS = "https://github.com/MachineLearning2020/Homework3-PACS/archive/33f7def03be34c3fbb1a4d5c97384ab602884833.zip"
+SHOP = "https://www.kaggle.com/api/v1/datasets/download/paramaggarwal/fashion-product-images-small"
 TEXT_SCENES = 1000
 LINE_HEIGHT, MARGIN, PEN = 60, 12, 3  # pixels of a drawn line
 
@@ -80,12 +85,17 @@ def _draw(traces: list[str]) -> Image.Image:
     return picture
 
 
+PHOTOGRAPHS = runpy.run_path(str(Path(__file__).with_name("photograph_sets.py")))
 SOURCES = {
     "clevr": Source((f"{CLEVR}/CLEVR_v1.0.zip",), only_folder),
     "cogent": Source((f"{CLEVR}/CLEVR_CoGenT_v1.0.zip",), only_folder),
     "clevr-text": Source((f"{CLEVR}/CLEVR_v1.0_no_images.zip", HUMANS), clevr_text),
     "coco-val": Source(("http://images.cocodataset.org/zips/val2014.zip",), only_folder),
     "crohme-lines": Source((CROHME,), crohme_lines),
+    "set-cards": Source((CARDS,), PHOTOGRAPHS["cards"]),
+    "chess": Source((CHESS,), PHOTOGRAPHS["chess"]),
+    "shop": Source((SHOP,), PHOTOGRAPHS["shop"]),
+    "styles": Source((PACS,), PHOTOGRAPHS["styles"]),
 }
 
 
@@ -97,7 +107,7 @@ def fetch(source: Source, target: Path, mirror: str | None) -> None:
             name = url.rpartition("/")[2]
             print(f"Fetching {name}", file=sys.stderr)
             archive, _ = urlretrieve(f"{mirror}/{name}" if mirror else url, Path(scratch, name))
-            shutil.unpack_archive(archive, Path(scratch, "unpacked"))
+            shutil.unpack_archive(archive, Path(scratch, "unpacked"), "zip")
             Path(archive).unlink()
         source.arrange(Path(scratch, "unpacked"), Path(scratch, "whole"))
         Path(scratch, "whole").rename(target)

@@ -15,7 +15,7 @@ from vsa.estimators.problem import Sample
 from vsa.estimators.readout import Readout, one_hot, split
 from vsa.estimators.ties import Tie
 
-SHRINKAGE = 16.0  # of the noise towards equal variances; see `Discriminant.shrunk`
+SHRINKAGE = 8.0  # of the noise towards equal variances; see `Discriminant.shrunk`
 HIDES_BELOW = 0.85  # a change that leaves less of the concepts' separation hides the attribute
 ERASURE = 100.0  # the variance given to a tied attribute's effects, as a multiple of their own
 CHANGE_WEIGHT = 4.0  # the same for an ignored intervention's changes

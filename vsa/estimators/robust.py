@@ -18,7 +18,7 @@ from vsa.estimators.rehearsal import Outcome
 from vsa.estimators.ties import Tie, find_ties
 from vsa.estimators.trial import Plan, Trial
 
-OTHER_SHRINKAGES = (4.0, 1.0, 0.1)
+OTHER_SHRINKAGES = (2.0, 0.25)
 # A default gives way to a gain in merit of this over the root of the number of held-out objects.
 CLEARLY = 0.4
 HARMLESS = 0.003  # the merit that ignoring a change may cost
@@ -104,15 +104,13 @@ class Robust(Estimator):
         plan = Plan(SHRINKAGE, self.erase, self.recalibrate, self.boost, nothing)
         best, clearly = trial.run(plan), CLEARLY / len(trial.held_out) ** 0.5
 
-        def consider(other: Plan, margin: float) -> bool:
+        def consider(other: Plan, margin: float) -> None:
             nonlocal plan, best
-            if is_better := (outcome := trial.run(other)).merit > best.merit + margin:
+            if (outcome := trial.run(other)).merit > best.merit + margin:
                 plan, best = other, outcome
-            return is_better
 
         for shrinkage in OTHER_SHRINKAGES:
-            if not consider(replace(plan, shrinkage=shrinkage), clearly):
-                break
+            consider(replace(plan, shrinkage=shrinkage), clearly)
         consider(replace(plan, erase=False), clearly)
         consider(replace(plan, recalibrate=False), clearly)
         # The gain from ignoring a change lies in conditions that no fold holds, so it needs none.
