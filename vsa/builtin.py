@@ -28,6 +28,8 @@ ESTIMATORS = {
     "jtt": "JTT",
     "dfr": "DFR",
     "crm": "CRM",
+    "clusters": "Clusters",
+    "xrm": "XRM",
     "robust": "Robust",
 }
 

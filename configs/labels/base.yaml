@@ -10,6 +10,8 @@ MODEL:
 CURRICULUM:
   LESSON1:
     FRACTION: 0  # a table's columns already say which words belong together
+DISCOVERY:
+  ENABLED: false
 DATASETS:
   TRAIN: [labels_train]
   VAL: [labels_val]

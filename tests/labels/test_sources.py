@@ -47,7 +47,7 @@ def test_the_audit_gives_the_figure_without_the_copies_of_training_images(copied
     results = vsa.audit(
         write_rows(tmp_path / "a.csv", [["image", "kind", "split"], *rows]),
         predictions=write_rows(tmp_path / "b.csv", [["image", "kind"], *said]),
-        overrides=["LABELS.IMAGE_ROOT", copied],
+        overrides=["LABELS.IMAGE_ROOT", copied, "DISCOVERY.ENABLED", False],
         output=tmp_path / "audit",
     )
     fresh = results["without_duplicates"]

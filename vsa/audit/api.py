@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from vsa.audit import questions
 from vsa.audit.answers import JOURNAL, Answers, Model
 from vsa.audit.duplicates import find_conflicts, find_duplicates
+from vsa.audit.groups_file import GROUPS, is_users, refuse_users, write_groups
 from vsa.audit.leaks import find_leaks
 from vsa.audit.models import Examiner, Training
 from vsa.audit.objects import DatasetObjects, Objects, TableObjects
@@ -17,11 +19,15 @@ from vsa.audit.page import write_audit_page
 from vsa.audit.problems import Problems
 from vsa.audit.results import PAGE, audit_results, claim_folder, write_results
 from vsa.audit.runs import TrainedRun
+from vsa.audit.shortcuts import Inquiry
 from vsa.audit.summary import summarize
-from vsa.config import CfgNode, get_cfg
+from vsa.config import CfgNode, get_cfg, require
 from vsa.data import QuestionDataset, build_dataset, read_labels
+from vsa.discovery import check_keys
 from vsa.errors import UserError
 from vsa.evaluation import find_ties
+from vsa.features import Backbone, TextTower
+from vsa.features.hub import ModelUnavailable
 from vsa.files import local_path
 from vsa.logs import log_to_console
 from vsa.plugins import registries
@@ -43,6 +49,7 @@ def audit(
     split: str | None = None,
     limit: int | None = None,
     leaks: bool = True,
+    suspect: str | Sequence[str] = (),
     output: str | Path | None = None,
     overrides: Sequence[Any] = (),
 ) -> dict[str, Any]:
@@ -65,16 +72,26 @@ def audit(
     keys += ["LABELS.ATTRIBUTES", names] if names else []
     if not (leaks or (trained and "LABELS.VERSION" in keys)):  # a run's splits may rest on them
         keys += ["LABELS.NEAR_DUPLICATES", False]
+    suspects = suspect.split(",") if isinstance(suspect, str) else suspect
+    keys += ["DISCOVERY.SUSPECTS", [word.strip() for word in suspects if word.strip()]]
     cfg, problems = get_cfg(None, [*keys, *overrides]), Problems()
+    check_keys(cfg)
     if datasets := _datasets(cfg, str(labels)):
         objects = _dataset_objects(datasets, names, leaks, optional=vqa is not None)
     elif vqa is None:
         cfg, objects = _table_objects(cfg, trained)
     else:
         objects = None
+    if why_no_search := _why_no_search(cfg, objects, leaks):
+        require(not cfg.DISCOVERY.SUSPECTS, "--suspect", f"left out here, since {why_no_search}")
+    elif folder:
+        refuse_users(folder)
+    if cfg.DISCOVERY.SUSPECTS:
+        with suppress(ModelUnavailable):  # the search will say so
+            TextTower(Backbone.from_config(cfg))  # refuses a backbone that cannot try them
     results: dict[str, Any] = _examine(objects) if objects else {"dependence": []}
     conflicts = find_conflicts(objects, problems) if objects else np.zeros(0, bool)
-    asked = None
+    asked = tested = inquiry = None
     if answers and vqa:
         asked = (
             questions.from_datasets(datasets, limit)
@@ -92,9 +109,19 @@ def audit(
             results |= examiner.predictions(local_path(predictions))
         elif trained:
             results |= examiner.run(trained, cfg)
+        tested = examiner.tested
 
+    results["shortcuts"], view = [], None
+    if isinstance(objects, TableObjects) and not why_no_search:
+        inquiry = Inquiry(cfg, trained.taught_by(objects) if trained else objects, problems)
+        results |= inquiry.results()
+        figures = inquiry.test(objects, *tested) if tested else []
+        for entry, sides in zip(results["shortcuts"], figures, strict=False):
+            entry |= sides
+        view = inquiry.found.view if inquiry.objects is objects else None
+    groups = inquiry.groups(objects) if inquiry and folder else None  # type: ignore[arg-type]
     searched = objects if leaks else None
-    results["leaks"] = find_leaks(searched, PROBED_OBJECTS, problems) if searched else []
+    results["leaks"] = find_leaks(searched, PROBED_OBJECTS, problems, view) if searched else []
     results["duplicates"] = find_duplicates(searched) if searched else []
     results["problems"] = problems.by_kind
     findings = summarize(results, _why_no_leaks(objects, leaks))
@@ -102,8 +129,12 @@ def audit(
     for warning in results["warnings"]:
         logger.warning(warning)
     if folder:
+        if groups:
+            results["discovery"]["groups_sha256"] = write_groups(folder, groups)
+        elif not is_users(folder):  # it would belong to an earlier audit
+            (folder / GROUPS).unlink(missing_ok=True)
         write_results(folder, results)
-        write_audit_page(folder / PAGE, results, objects, asked)
+        write_audit_page(folder / PAGE, results, objects, asked, inquiry and inquiry.objects)
     if answers:
         answers.journal.finish()
     return results
@@ -186,6 +217,16 @@ def _training(objects: Objects, results: dict[str, Any], trained: TrainedRun | N
     counts = results["splits"][objects.training]["concepts"]
     seen = {name: {word for word, count in each.items() if count} for name, each in counts.items()}
     return Training(results["dependence"], seen)
+
+
+def _why_no_search(cfg: CfgNode, objects: Objects | None, leaks: bool) -> str:
+    if not (leaks and cfg.DISCOVERY.ENABLED):
+        return "the search for shortcuts is switched off"
+    if not (isinstance(objects, TableObjects) and objects.has_images):
+        return "the search for shortcuts needs a table or folder of labels, and its images"
+    if len(objects.concepts) > 1:
+        return "the search for shortcuts takes one attribute at a time; name it with --attributes"
+    return ""
 
 
 def _why_no_leaks(objects: Objects | None, wanted: bool) -> str:

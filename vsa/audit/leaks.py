@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from vsa.audit.cues import CUES, Features, measure_cues
 from vsa.audit.objects import Objects
 from vsa.audit.problems import Problems
 from vsa.data import number_distinct
+from vsa.discovery import View
+from vsa.discovery.cues import WORKING_SIDE, Features, measure_cues
 from vsa.evaluation import spell_group
 from vsa.progress import track
 
-WORKING_SIDE = 384  # pixels
+LEAKS = (
+    *("background", "box position", "box shape", "brightness", "sharpness"),
+    *("image size", "file type"),
+)
 FOLDS = 5
 MIN_SOURCES = 5  # of a concept, for it to be probed
 MAX_CONCEPTS = 100  # probed for each attribute
@@ -23,10 +27,15 @@ SHOWN_CONCEPTS = 4
 SHOWN_OBJECTS = 4
 
 
-def find_leaks(objects: Objects, limit: int, problems: Problems) -> list[dict[str, Any]]:
-    """An entry for each cue and attribute, from about `limit` training objects."""
+def find_leaks(
+    objects: Objects, limit: int, problems: Problems, view: View | None = None
+) -> list[dict[str, Any]]:
+    """An entry for each cue and attribute, from about `limit` training objects, or from `view`."""
     leaks = []
-    rows, measured = _measure(objects, limit, problems)
+    if view:
+        rows, measured = view.rows, {cue: view.cues[cue] for cue in LEAKS if cue in view.cues}
+    else:
+        rows, measured = _measure(objects, limit, problems)
     sources = number_distinct(objects.sources[rows].tolist())
     if len(set(sources)) < 2 * MIN_SOURCES:
         return []
@@ -66,7 +75,7 @@ def _measure(
 ) -> tuple[np.ndarray, dict[str, list[Features]]]:
     """The sampled rows and their features for each cue."""
     rows: list[int] = []
-    measured: dict[str, list[Features]] = {cue: [] for cue in CUES}
+    measured: dict[str, list[Features]] = {cue: [] for cue in LEAKS}
     is_part = []
     if objects.has_images or objects.has_boxes:
         sample = objects.sample_images(objects.training, limit)

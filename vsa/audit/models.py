@@ -44,6 +44,7 @@ class Examiner:
             )
         self.objects, self.training, self.problems = objects, training, problems
         self._conflicts = conflicts
+        self.tested: tuple[np.ndarray, Mapping[str, np.ndarray]] | None = None  # rows, predictions
         self._splits = [split] if split else objects.split_names[::-1]
 
     def predictions(self, path: Path) -> dict[str, Any]:
@@ -88,6 +89,7 @@ class Examiner:
         )
         if not (figures := group_figures(records, ties)):
             raise UserError(f"No object of {split} has a label for {', '.join(predictions)}.")
+        self.tested, figures["confusion"] = (rows, predictions), _confusion(records)
         errors = explain_errors(records, figures.get("groups", ()), ties)
         new, is_new = self._new_concepts(records)
         if (explained := is_new | self._conflicts[rows]).any():
@@ -116,3 +118,17 @@ class Examiner:
                 new[name] = [words[code] for code in codes]
                 is_new |= np.isin(labels, codes)
         return new, is_new
+
+
+def _confusion(records: Records) -> dict[str, dict[str, dict[str, int]]]:
+    """For each attribute and true concept, how often the model said each; "" is no valid answer."""
+    tables: dict[str, dict[str, dict[str, int]]] = {}
+    for name, said in records.predictions.items():
+        words, truth = [*records.concepts[name], ""], records.labels(name)
+        cells, counts = np.unique(
+            (truth * len(words) + said % len(words))[truth >= 0], return_counts=True
+        )
+        for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
+            line = tables.setdefault(name, {}).setdefault(words[cell // len(words)], {})
+            line[words[cell % len(words)]] = count
+    return tables

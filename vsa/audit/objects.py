@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from vsa.audit.problems import Problems
 from vsa.data import Labels, LabelTable, Photo, QuestionDataset, number_distinct, read_reduced
+from vsa.discovery.cues import pixel_box, reduce_to
 from vsa.errors import UserError, suggest
 from vsa.labels.copies import group_copies, thumbnail
 from vsa.labels.layout import SPLITS
@@ -83,7 +83,7 @@ class Objects(ABC):
         enough = np.searchsorted(np.cumsum([len(images[index]) for index in order]), limit) + 1
         return [images[index] for index in order[:enough]]
 
-    def try_photo(self, row: int, side: int, problems: Problems) -> Photo | None:
+    def try_photo(self, row: int, side: int | None, problems: Problems) -> Photo | None:
         if not self.has_images or self.names[row] in problems.unreadable:
             return None
         try:
@@ -118,7 +118,7 @@ class TableObjects(Objects):
 
     def photo(self, row: int, side: int | None = None) -> Photo:
         photo = read_reduced(self.table.file(row), side, self.table.bits)
-        return photo._replace(pixels=_reduce(photo.pixels, side))
+        return photo._replace(pixels=reduce_to(photo.pixels, side))
 
     def boxes(self, rows: Sequence[int], photo: Photo | None) -> np.ndarray | None:
         return None if self.table.boxes is None else self.table.boxes[rows]
@@ -180,7 +180,7 @@ class DatasetObjects(Objects):
     def photo(self, row: int, side: int | None = None) -> Photo:
         dataset, image, _ = self._places[row]
         pixels = dataset.image(image)
-        return Photo(_reduce(pixels, side), (pixels.shape[1], pixels.shape[0]), "")
+        return Photo(reduce_to(pixels, side), (pixels.shape[1], pixels.shape[0]), "")
 
     def boxes(self, rows: Sequence[int], photo: Photo | None) -> np.ndarray | None:
         dataset, image, _ = self._places[rows[0]]
@@ -201,20 +201,3 @@ def hash_file(path: Path) -> str:
 def some_of(count: int, limit: int | None) -> np.ndarray:
     """At most `limit` random positions, in order. A higher limit only adds to them."""
     return np.sort(np.random.default_rng(0).permutation(count)[:limit])
-
-
-def pixel_box(box: np.ndarray, width: int, height: int) -> tuple[int, int, int, int]:
-    """A box of shares as whole pixels, inside the image and at least one pixel each way."""
-    left, top = (np.clip(box[:2] * (width, height), 0, (width - 1, height - 1))).round().astype(int)
-    right, bottom = np.clip(
-        (box[2:] * (width, height)).round(), (left + 1, top + 1), (width, height)
-    )
-    return int(left), int(top), int(right), int(bottom)
-
-
-def _reduce(pixels: np.ndarray, side: int | None) -> np.ndarray:
-    if side is None or max(pixels.shape[:2]) <= side:
-        return pixels
-    image = Image.fromarray(pixels)
-    image.thumbnail((side, side), Image.Resampling.BILINEAR)
-    return np.asarray(image)

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from vsa.audit.cues import CUES
-from vsa.audit.leaks import MIN_GAIN, SIGNIFICANCE, WORKING_SIDE, gain
+from vsa.audit.leaks import MIN_GAIN, SIGNIFICANCE, gain
 from vsa.audit.objects import Objects
 from vsa.audit.problems import Problems
 from vsa.audit.questions import Asked
+from vsa.audit.shortcut_page import confusion_blocks, shortcut_blocks
+from vsa.audit.summary import describe_shortcuts
+from vsa.discovery.cues import WORKING_SIDE
+from vsa.discovery.families import CUES
 from vsa.report import (
     Heading,
     Headline,
@@ -44,17 +47,29 @@ Results = Mapping[str, Any]
 
 
 def write_audit_page(
-    path: Path, results: Results, objects: Objects | None, asked: Sequence[Asked] | None
+    path: Path,
+    results: Results,
+    objects: Objects | None,
+    asked: Sequence[Asked] | None,
+    searched: Objects | None,
 ) -> None:
+    """`searched` are the objects in which the shortcuts were found."""
+
+    def strip(rows: Sequence[int], caption: str) -> list[Picture]:
+        return _strip([_object(searched, row) for row in rows], caption) if searched else []
+
     sections = [
         Section("Findings", _findings(results)),
+        Section("Shortcuts", shortcut_blocks(results, strip)),
         Section("The data", _data(results)),
         Section("The model", _model(results, objects, asked)),
         Section("Interventions", _flips(results.get("flips", ()))),
         Section("Tied attributes", dependence_blocks(results["dependence"])),
     ]
     if objects:
-        sections.append(Section("Leaks", leak_blocks(results["leaks"], objects)))
+        sections.append(
+            Section("Leaks", leak_blocks(results["leaks"], objects, not results["shortcuts"]))
+        )
         sections.append(Section("Near-duplicates", _duplicates(results["duplicates"], objects)))
     kind = f"Audit of {results['model']['name']} on" if "model" in results else "Audit of"
     source = Path(results["source"])
@@ -62,7 +77,7 @@ def write_audit_page(
     write_page(path, title, kind, [section for section in sections if section.blocks])
 
 
-def leak_blocks(leaks: Sequence[Results], objects: Objects) -> list[Any]:
+def leak_blocks(leaks: Sequence[Results], objects: Objects, illustrated: bool = True) -> list[Any]:
     if not leaks:
         return []
     cells = {(leak["attribute"], leak["cue"]): leak for leak in leaks}
@@ -85,7 +100,7 @@ def leak_blocks(leaks: Sequence[Results], objects: Objects) -> list[Any]:
             shades,
         ),
     ]
-    found = [leak for leak in leaks if leak["found"]]
+    found = [leak for leak in leaks if leak["found"] and illustrated]
     found.sort(key=lambda leak: (CUES[leak["cue"]].may_be_the_attribute, -gain(leak)))
     for leak in found[:MAX_ILLUSTRATED]:
         cue = CUES[leak["cue"]]
@@ -103,7 +118,8 @@ def _findings(results: Results) -> list[Any]:
     each = [*results.get("each_attribute", {}).items()][:MAX_HEADLINES]
     headlines[:0] = [Headline(figure["accuracy"], f"% right on {name}") for name, figure in each]
     findings = [Note(f["text"]) if f["needs_attention"] else f["text"] for f in results["findings"]]
-    return [*headlines, *findings, *map(Note, results["warnings"])]
+    causes = len([*describe_shortcuts(results)])
+    return [*findings[:causes], *headlines, *findings[causes:], *map(Note, results["warnings"])]
 
 
 def _data(results: Results) -> list[Any]:
@@ -163,7 +179,8 @@ def _model(results: Results, objects: Objects | None, asked: Sequence[Asked] | N
         text += f" Unseen combinations are those that are missing or rare in {objects.training}."
     if ungrouped := results.get("ungrouped"):
         text += f" {ungrouped:,} objects lack a label, and so are in no group."
-    return [text, *group_blocks(results, results, lambda mistake: _object(objects, mistake["row"]))]
+    groups = group_blocks(results, results, lambda mistake: _object(objects, mistake["row"]))
+    return [text, *groups[:1], *confusion_blocks(results["confusion"]), *groups[1:]]
 
 
 def _flips(flips: Sequence[Results]) -> list[Any]:

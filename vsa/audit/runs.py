@@ -1,6 +1,7 @@
 """Has a trained model judge the labelled objects."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from vsa.audit.predictions import code_concepts, concept_finder
 from vsa.audit.problems import Problems
 from vsa.concepts import ConceptLearner, Perceiver
 from vsa.config import CfgNode, get_cfg
-from vsa.data import ImageDataset, Labels, build_dataset
+from vsa.data import ImageDataset, Labels, build_dataset, read_labels
 from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.modeling import load_model
@@ -68,6 +69,15 @@ class TrainedRun:
             concepts[name] = [*dict.fromkeys([*concepts[name], *own])]
         objects.concepts = concepts
         return known
+
+    def taught_by(self, objects: TableObjects) -> TableObjects:
+        """For `objects` from the field, the run's own labels, if they still exist and are alike."""
+        if objects.training == "test" and self.learner.cfg.LABELS.FILE:
+            with suppress(UserError):
+                own = TableObjects(read_labels(self.learner.cfg))
+                if own.has_images and [*own.concepts] == [*objects.concepts]:
+                    return own
+        return objects
 
     def predict(
         self, cfg: CfgNode, objects: Objects, split: str, rows: np.ndarray, problems: Problems

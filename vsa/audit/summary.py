@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from vsa.audit.cues import CUES
 from vsa.audit.leaks import SIGNIFICANCE, gain
 from vsa.audit.results import Finding
+from vsa.discovery.families import CUES, SUSPECTED
+from vsa.discovery.wording import advise, describe_shortcut, title
 from vsa.evaluation import describe_bias, describe_groups, describe_rate
-from vsa.evaluation.findings import describe_attributes, describe_repeats, spell_some
+from vsa.evaluation.findings import REMEDY, describe_attributes, describe_repeats, spell_some
 
 MAX_TIES = 5
 FLIPS_FROM = 10  # percent
@@ -24,9 +25,73 @@ def summarize(results: Results, not_searched: str) -> list[Finding]:
         if first == "test":  # data from the field, of which the run's own ties say more
             ties = _ties(results.get("training_dependence", ()), "the run's training data")
             of_data += (finding for finding in ties if finding[0])
-        of_data += describe_leaks(results["leaks"]) if results["leaks"] or not not_searched else ()
+        if "discovery" in results:
+            of_data += _search(results)
+        elif results["leaks"] or not not_searched:
+            of_data += describe_leaks(results["leaks"])
+        if results["dependence"] and not not_searched:
+            text = "To search for shortcuts that nobody labelled, name one attribute at a time."
+            of_data.append((False, text))
         of_data += _duplicates(results["duplicates"])
-    return of_model + sorted(of_data, key=lambda finding: not finding[0])
+    of_data.sort(key=lambda finding: not finding[0])
+    return [*describe_shortcuts(results), *of_model, *of_data]
+
+
+def describe_shortcuts(results: Results) -> Iterator[Finding]:
+    """Each cause and what to do about it, with which an audit opens."""
+    is_treatable = False
+    for entry in results.get("shortcuts", ()):
+        if entry["family"] in results["discovery"]["allowed"]:
+            yield False, f"{describe_shortcut(entry)} DISCOVERY.ALLOW takes it for honest evidence."
+            continue
+        yield True, f"{describe_shortcut(entry)} {advise(entry)}"
+        if "with" in entry and "against" in entry:
+            leans = _is_below(entry["against"], entry["with"])
+            verdict = f"The model {'leans' if leans else 'is not shown to lean'} on {title(entry)}"
+            sides = (f"{describe_rate(entry[side])} {side} it" for side in ("with", "against"))
+            yield leans, f"{verdict}: it is right for {', and '.join(sides)}."
+        elif "with" in entry:
+            yield (
+                True,
+                f"No tested object goes against {title(entry)}, so the test flatters a model.",
+            )
+        is_treatable |= entry["family"] not in CUES or CUES[entry["family"]].is_in_pixels
+    if is_treatable:
+        command = f"vsa train --config-file {REMEDY}"
+        yield False, f"`{command}` trains against what was found, and needs no further labels."
+
+
+def _search(results: Results) -> Iterator[Finding]:
+    """What was searched, what was not, and the leaks if there is no shortcut."""
+    searched, shortcuts = results["discovery"], results["shortcuts"]
+    if not searched["searched"]:
+        yield False, "There are too few images of each class to search for shortcuts."
+    elif not shortcuts:
+        families = ", ".join(searched["families"])
+        yield False, f"No shortcut to {searched['attribute']} was found among these: {families}."
+    if 0 < searched["searched"] < searched["objects"]:
+        text = (
+            "The search took a sample of {searched:,} of the {objects:,} objects. It takes up to "
+            "DISCOVERY.MAX_OBJECTS, and leaves out very small classes."
+        )
+        yield False, text.format(**searched)
+    if searched["searched"] and not searched["with_words"]:
+        reason = searched["left_out"] or "They need a SigLIP model as PRETRAINED.WEIGHTS."
+        text = "Shortcuts that only words can name, such as a style or a place, were left out."
+        yield True, f"{text} {reason}"
+    if own := searched["of_the_class"]:
+        yield (
+            False,
+            f"The {' and '.join(own)} only repeats the classes' names, so it is no shortcut.",
+        )
+    named = {
+        w for e in shortcuts if e["family"] == SUSPECTED for t in e["ties"].values() for w in t
+    }
+    if searched["with_words"] and (cleared := [w for w in searched["suspects"] if w not in named]):
+        yield False, f"Of what you suspected, these add no tie: {', '.join(cleared)}."
+    # Beside a cause, a weaker cue that may follow from it would only distract.
+    if not shortcuts and (left := [leak for leak in results["leaks"] if leak["found"]]):
+        yield from describe_leaks(left)
 
 
 def describe_leaks(leaks: Sequence[Results]) -> Iterator[Finding]:

@@ -43,7 +43,8 @@ class Pipeline(nn.Module):
                 others = [1 + j for j in range(len(parts)) if j != k]
                 parts[k] = joint.amax(others) if others else joint
         factors = [1.0] * len(parts) if readout.sharpness is None else readout.sharpness.tolist()
-        return tuple((f * part).softmax(1) for f, part in zip(factors, parts, strict=True))
+        shown = zip(factors, parts[: len(parts) - readout.hidden], strict=False)
+        return tuple((factor * part).softmax(1) for factor, part in shown)
 
     def _resize(self, images: Tensor) -> Tensor:
         """As Pillow does it: bicubic, along the rows and then the columns, rounding after each."""

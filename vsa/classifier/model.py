@@ -17,10 +17,12 @@ from torch.nn.functional import cross_entropy
 from vsa.classifier.estimator import build_estimator
 from vsa.classifier.familiarity import Familiarity, pictures_of_nothing
 from vsa.classifier.feed import ObjectFeed, Objects, labelled_crops
+from vsa.classifier.shortcuts import Guide, describe_guidance
 from vsa.concepts import ConceptLearner, Perceiver, Survey
 from vsa.concepts.tables import tables_of_labels
 from vsa.config import CfgNode, get_cfg, require
 from vsa.data import Dataset, ImageDataset, build_dataset
+from vsa.discovery import View, check_keys
 from vsa.distributed import gather, global_mean
 from vsa.errors import UserError
 from vsa.estimators import Labels, Plain, Readout, describe_choices
@@ -85,6 +87,7 @@ class Classifier(Perceiver):
     @classmethod
     def check_training_config(cls, cfg: CfgNode) -> None:
         build_estimator(cfg)
+        check_keys(cfg)
         build_interventions(cfg, cfg.ROBUST.INTERVENTIONS)
         usual = get_cfg(None, ["PLUGINS", cfg.PLUGINS]).flat()
         for key, value in cfg.flat().items():
@@ -100,7 +103,7 @@ class Classifier(Perceiver):
 
     @classmethod
     def training_keys(cls, cfg: CfgNode) -> tuple[str, ...]:
-        return ("ROBUST.",)
+        return "ROBUST.", "DISCOVERY."
 
     @classmethod
     def read_vocabulary(cls, cfg: CfgNode, dataset: Dataset) -> dict[str, Any]:
@@ -188,7 +191,7 @@ class Classifier(Perceiver):
         scores = features @ features.new_tensor(readout.weight) + features.new_tensor(readout.bias)
         losses = [
             cross_entropy(part, codes, ignore_index=-1, reduction="none")
-            for part, codes in zip(scores.split(self.sizes, 1), batch.codes.T, strict=True)
+            for part, codes in zip(scores.split(readout.sizes, 1), batch.codes.T, strict=False)
         ]
         return {"labels": global_mean(torch.stack(losses).sum(0))}
 
@@ -200,15 +203,23 @@ class Classifier(Perceiver):
         assert isinstance(dataset, LabelledObjects)
         cfg, sources, validation = self.cfg, dataset.table.sources, None
         crops, features, codes = self._encoded(dataset)
-        for name in cfg.DATASETS.VAL:
-            _, others, theirs = self._encoded(build_dataset(cfg, name))
+        guide, labels = None, Labels(codes, [*self.concepts])
+        if cfg.DISCOVERY.ENABLED and len(self.concepts) == 1:
+            [names] = self.concepts.values()
+            guide = Guide(cfg, self._view(dataset, features), names, codes[:, 0])
+            labels = guide.labels
+        for held_out in (build_dataset(cfg, name) for name in cfg.DATASETS.VAL):
+            _, others, theirs = self._encoded(held_out)
             validation = others, Labels(theirs, [*self.concepts])
+            if guide:
+                validation = others, guide.with_guesses(self._view(held_out, others), theirs[:, 0])
         interventions = build_interventions(cfg, cfg.ROBUST.INTERVENTIONS)
         changes = Changes(self.extractor, crops, interventions, cfg.ROBUST.INTERVENED_OBJECTS)
         logger.info("Fitting the estimator %s.", cfg.ESTIMATOR.NAME)
-        estimator, labels = build_estimator(cfg), Labels(codes, [*self.concepts])
+        estimator = guide.estimator() if guide else build_estimator(cfg)
         estimator.fit(features, labels, validation=validation, changes=changes, sources=sources)
-        for line in describe_choices(estimator.choices_):
+        guidance = guide.summary(estimator.choices_) if guide else {}
+        for line in (*describe_guidance(guidance), *describe_choices(estimator.choices_)):
             logger.info(line)
         nothing = self.extractor.extract(whole_images(pictures_of_nothing()))
         width = self.backbone.dims[-1]
@@ -216,6 +227,7 @@ class Classifier(Perceiver):
             "concepts": self.concepts,
             "readout": asdict(estimator.readout_),
             "choices": estimator.choices_,
+            "guidance": guidance,
             "backbone": self.backbone.pin(),
             "familiarity": asdict(Familiarity.learn(features, sources, nothing, width)),
             "bits": dataset.table.bits,
@@ -229,6 +241,10 @@ class Classifier(Perceiver):
         crops = labelled_crops(dataset)
         features = self.extractor.extract(crops, f"Encoding {dataset.name}")
         return crops, features, self.codes_of(dataset)
+
+    def _view(self, dataset: Dataset, features: np.ndarray) -> View:
+        assert isinstance(dataset, LabelledObjects)
+        return View(dataset.table, np.arange(len(features)), self.extractor, features)
 
     def training_dependence(self, concepts: Mapping[str, Sequence[str]]) -> list[dict[str, Any]]:
         def places(name: str) -> list[int]:
@@ -274,6 +290,7 @@ class Classifier(Perceiver):
             "hierarchy": self.concepts,
             "estimator": {"name": self.cfg.ESTIMATOR.NAME, "choices": self.learned["choices"]},
             "backbone": {"name": pin["name"], "commit": pin["commit"]},
+            **self.learned.get("guidance", {}),
         }
 
     def get_extra_state(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A classifier's sections of a run's report."""
 
+from vsa.classifier.shortcuts import describe_guidance
 from vsa.concepts.report.audit import audit
 from vsa.estimators import describe_choices
 from vsa.report import Run, Section, Table
@@ -15,7 +16,7 @@ def _method(run: Run) -> list[Block]:
     estimator, backbone = run.results["estimator"], run.results["backbone"]
     commit = f" at commit {backbone['commit']}" if backbone["commit"] else ""
     source = f"The estimator {estimator['name']} reads the features of {backbone['name']}{commit}."
-    return [source, *describe_choices(estimator["choices"])]
+    return [source, *describe_guidance(run.results), *describe_choices(estimator["choices"])]
 
 
 def _confidence(run: Run) -> list[Block]:

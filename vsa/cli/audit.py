@@ -25,7 +25,12 @@ def add_command(commands: Any) -> None:
         "--limit", metavar="N", type=int, help="ask a function about only N objects or questions"
     )
     parser.add_argument(
-        "--no-leaks", action="store_true", help="do not search for leaks and near-duplicates"
+        "--suspect", metavar="WORDS", default="", help='possible shortcuts, as in "snow, grass"'
+    )
+    parser.add_argument(
+        "--no-leaks",
+        action="store_true",
+        help="do not search the images for shortcuts, leaks and near-duplicates",
     )
     parser.add_argument(
         "--output", metavar="DIR", required=True, help="the folder for report.html and audit.json"
@@ -41,6 +46,7 @@ def run(arguments: Namespace) -> None:
     results = audit(
         arguments.labels,
         arguments.attributes,
+        suspect=arguments.suspect,
         leaks=not arguments.no_leaks,
         **{name: getattr(arguments, name) for name in passed},
     )

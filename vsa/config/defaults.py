@@ -84,6 +84,21 @@ def add_core_keys(cfg: CfgNode) -> None:
     # Training objects that are encoded again under each intervention.
     cfg.ROBUST.INTERVENED_OBJECTS = 128
 
+    cfg.DISCOVERY = node()
+    # Searches labels of one attribute for shortcuts that nobody labelled. A classifier then trains
+    # against them.
+    cfg.DISCOVERY.ENABLED = True
+    # Above this many training objects, a sample is searched.
+    cfg.DISCOVERY.MAX_OBJECTS = 2000
+    # Your own words to try, as in `[snow, a ruler]`.
+    cfg.DISCOVERY.SUSPECTS = ()
+    # A YAML file of further families, words and captions.
+    cfg.DISCOVERY.WORDS_FILE = ""
+    # Families that are honest evidence, such as `place`. Training does not work against them.
+    cfg.DISCOVERY.ALLOW = ()
+    # Lets training start from the classes' names, where they mean something.
+    cfg.DISCOVERY.CLASS_NAMES = True
+
     cfg.CURRICULUM = node()
     cfg.CURRICULUM.LESSON1 = node()
     # The share of `SOLVER.MAX_ITER` that lesson 1 takes. At 0, a concept joins the attribute whose

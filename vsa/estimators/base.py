@@ -115,6 +115,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         # A feature that is constant but for rounding must not be blown up.
         scale = np.where(deviation > 1e-6 * np.abs(mean), 1 / deviation.clip(1e-30), 0)
         features *= scale.astype(np.float32)
+        self._mean, self._scale = mean, scale
         origins = (
             np.arange(len(X)) if sources is None else np.unique(sources, return_inverse=True)[1]
         )

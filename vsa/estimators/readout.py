@@ -31,6 +31,9 @@ class Readout:
         concept scores as its best combination does. An attribute of length 1 is read on its own.
     sharpness : (K,) array, optional
         Multiplies each attribute's scores last, which calibrates its confidences.
+    hidden : int
+        So many of the last attributes are only guesses. They help to read the others, and have no
+        probabilities or predictions of their own.
 
     Examples
     --------
@@ -46,6 +49,7 @@ class Readout:
     sizes: tuple[int, ...]
     offsets: np.ndarray | None = None
     sharpness: np.ndarray | None = None
+    hidden: int = 0
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """(N, F) -> (N, C), without the offsets."""
@@ -56,7 +60,8 @@ class Readout:
         parts = np.array_split(self.scores(features), len(features) // ROWS_AT_ONCE + 1)
         scores = map(np.concatenate, zip(*map(self._decode, parts), strict=True))
         factors = np.ones(len(self.sizes)) if self.sharpness is None else self.sharpness
-        return [log_softmax(f * each, axis=1) for f, each in zip(factors, scores, strict=True)]
+        shown = zip(factors[: len(factors) - self.hidden], scores, strict=False)
+        return [log_softmax(factor * each, axis=1) for factor, each in shown]
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """(N, F) -> (N, K) each attribute's likeliest concept."""

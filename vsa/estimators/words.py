@@ -8,10 +8,17 @@ STEPS = {
     "recalibrate": "recalibrating on held-out objects",
     "boost": "moving the boundaries between combinations",
 }
+METHODS = {
+    "groups": "the remedy on the guessed groups",
+    "embedding": "a discriminant of the deepest features that is blind to the shortcuts",
+    "plain": "plain training",
+}
 
 
 def describe_choices(choices: Mapping[str, Any]) -> list[str]:
     """An estimator's `choices_`, in sentences."""
+    if "method" in choices:
+        return _describe_guided(choices)
     if "attributes" not in choices:
         chosen = (f"{key} {value}" for key, value in choices.items() if value)
         return [f"It chose {'; '.join(chosen)}."] * any(choices.values())
@@ -31,3 +38,9 @@ def describe_choices(choices: Mapping[str, Any]) -> list[str]:
     )
     verdict = f"Its rehearsal scored {scores}. It kept {kept or 'no further step'}."
     return [*lines, verdict + (f" It dropped {dropped}." if dropped else "")]
+
+
+def _describe_guided(choices: Mapping[str, Any]) -> list[str]:
+    names = ", and adds what the classes' names say" * bool(choices["names_weight"])
+    scores = ", ".join(f"{step} {score}" for step, score in choices["held_out"].items())
+    return [f"It uses {METHODS[choices['method']]}{names}. Held-out accuracy: {scores}."]

@@ -13,6 +13,10 @@ from vsa.errors import UserError, naming_extras
 from vsa.files import local_path, read_json
 
 
+class ModelUnavailable(UserError):
+    """A model cannot be fetched or loaded. Work that can do without it catches this."""
+
+
 @dataclass(frozen=True)
 class Source:
     """A model that cannot change any more, or whose change `cache_key` shows."""
@@ -92,7 +96,7 @@ def loading(name: str, key: str) -> Iterator[None]:
         raise
     except Exception as error:  # the hub and both libraries each have their own kinds
         reason = str(error).strip().partition("\n")[0].rstrip(".")
-        raise UserError(
+        raise ModelUnavailable(
             f"Cannot load the model {name}: {reason}. Check the name. Without a network, download "
             f"it elsewhere (hf download NAME --local-dir FOLDER), copy it here, and set "
             f"{key} to it."

@@ -1,13 +1,13 @@
-"""What should not matter about an object, as a few numbers for each cue."""
+"""An object's surroundings, box, light and file, as a few numbers for each cue."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
+from PIL import Image
 
-from vsa.audit.objects import pixel_box
 from vsa.data import Photo
 
+WORKING_SIDE = 384  # pixels
 BORDER = 1 / 16  # of each side; where objects have no boxes, this stands for the background
 MIN_BACKGROUND = 0.05  # of the image
 # From RGB to brightness, red against green, and blue against yellow.
@@ -15,48 +15,6 @@ OPPONENTS = np.array([[1 / 3, 1, -0.5], [1 / 3, -1, -0.5], [1 / 3, 0, 1]], np.fl
 
 # A feature's name completes "cube ... than ball", or else starts with an underscore.
 Features = dict[str, float]
-
-
-@dataclass(frozen=True)
-class Cue:
-    meaning: str
-    advice: str
-    may_be_the_attribute: bool = False  # as brightness is for black and white
-
-
-CUES: Mapping[str, Cue] = {
-    "background": Cue(
-        "the colour and texture outside all boxes or, without boxes, of the image's border",
-        "photograph each concept on the same range of backgrounds, or crop or replace those",
-    ),
-    "box position": Cue(
-        "where the box lies in the image",
-        "vary where objects stand, or flip and shift the images, or show the model only crops",
-    ),
-    "box shape": Cue(
-        "the box's width, height and proportions",
-        "test with detected or jittered boxes, since exact ones flatter a model",
-        may_be_the_attribute=True,
-    ),
-    "brightness": Cue(
-        "the object's mean brightness",
-        "vary the lighting, or jitter brightness in training",
-        may_be_the_attribute=True,
-    ),
-    "sharpness": Cue(
-        "how much fine detail the object has for its contrast",
-        "use the same cameras for each concept, or blur at random in training",
-        may_be_the_attribute=True,
-    ),
-    "image size": Cue(
-        "the image's width, height and proportions",
-        "take each concept from the same sources, or crop all images to one size",
-    ),
-    "file type": Cue(
-        "the file's format and colour mode",
-        "take each concept from the same sources, or save all images alike",
-    ),
-}
 
 
 def measure_cues(
@@ -82,10 +40,27 @@ def measure_cues(
         if photo is not None:
             gray = colors[..., 0] if box is None else colors[..., 0][_region(box, colors)]
             cues["brightness"] = {"is brighter": gray.mean()}
-            cues["sharpness"] = {"is sharper": _detail(gray).mean() / (gray.std() + 1)}
+            cues["sharpness"] = {"is sharper": detail(gray).mean() / (gray.std() + 1)}
         return cues
 
     return of_object
+
+
+def pixel_box(box: np.ndarray, width: int, height: int) -> tuple[int, int, int, int]:
+    """A box of shares as whole pixels, inside the image and at least one pixel each way."""
+    left, top = (np.clip(box[:2] * (width, height), 0, (width - 1, height - 1))).round().astype(int)
+    right, bottom = np.clip(
+        (box[2:] * (width, height)).round(), (left + 1, top + 1), (width, height)
+    )
+    return int(left), int(top), int(right), int(bottom)
+
+
+def reduce_to(pixels: np.ndarray, side: int | None) -> np.ndarray:
+    if side is None or max(pixels.shape[:2]) <= side:
+        return pixels
+    image = Image.fromarray(pixels)
+    image.thumbnail((side, side), Image.Resampling.BILINEAR)
+    return np.asarray(image)
 
 
 def _background(colors: np.ndarray, boxes: np.ndarray | None) -> Features:
@@ -97,15 +72,18 @@ def _background(colors: np.ndarray, boxes: np.ndarray | None) -> Features:
         outside[:], cells = True, _border_cells(colors)
         outside[_region(np.array([BORDER, BORDER, 1 - BORDER, 1 - BORDER]), colors)] = False
         outside[0] = True  # an image of a few pixels has no border
-    values = colors[outside]
+    values, texture = colors[outside], detail(colors[..., 0])[outside]
     brightness, red, blue = values.mean(0)
     return {
         "has a brighter background": brightness,
         "has a redder, less green background": red,
         "has a bluer, less yellow background": blue,
         "has a more uneven background": values[:, 0].std(),
-        "has a more textured background": _detail(colors[..., 0])[outside].mean(),
+        "has a more textured background": texture.mean(),
         **cells,
+        # Medians, which an object that reaches into the border does not move.
+        **dict(zip(("_light", "_red", "_blue"), np.median(values[::3], axis=0), strict=True)),
+        "_texture": np.median(texture),
     }
 
 
@@ -129,7 +107,7 @@ def _extent(width: float, height: float, phrase: str) -> Features:
     }
 
 
-def _detail(gray: np.ndarray) -> np.ndarray:
+def detail(gray: np.ndarray) -> np.ndarray:
     """(H, W) the size of the Laplacian."""
     around = np.pad(gray, 1, "edge")
     neighbours = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
