@@ -53,7 +53,7 @@ class Guess:
     tries: float = 1.0  # the number of rules that it was chosen from with the labels' help
     precedence: float = 1.0
     may_be_the_class: bool = False
-    is_from_text: bool = False
+    handicaps: np.ndarray | None = None  # (W,) which `evidence` includes, if it is from captions
 
     def __call__(self, view: View) -> np.ndarray:
         """(N,) positions in `words`."""
@@ -89,7 +89,7 @@ def guess_captions(
         lambda view: logits(view) + prior,
         contrast_from=CONTRAST_FROM,
         may_be_the_class=family in OF_THE_OBJECT,
-        is_from_text=True,
+        handicaps=prior,
     )
 
 
@@ -122,13 +122,17 @@ def guess_cues(view: View, classes: Classes) -> Iterator[Guess]:
             sides = [Side(kind.partition("saved as ")[2], kind) for kind in kinds]
         scales = [Scale(side.word, partial(values, family, side), *side[3:]) for side in sides]
         scales += [scale for owner, scale in marks if owner == family]
+        words, evidence = _cut(view, classes, scales, cue.tied_from)
+        # A mark in the centre may be the outline of objects that are all posed alike.
+        is_central = f"a mark at the {PLACES[4]}" in words
         yield Guess(
             family,
-            *_cut(view, classes, scales, cue.tied_from),
+            words,
+            evidence,
             cue.tied_from,
             tries=_tries(view, scales),
-            precedence=cue.precedence,
-            may_be_the_class=cue.may_be_the_attribute,
+            precedence=0.95 if is_central else cue.precedence,
+            may_be_the_class=cue.may_be_the_attribute or is_central,
         )
 
 

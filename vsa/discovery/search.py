@@ -24,7 +24,7 @@ from vsa.errors import UserError, suggest
 from vsa.features import TextTower, has_text_tower
 
 SIGNIFICANCE = 0.01  # the chance of a false alarm, over all families together
-MIN_SOURCES = 8  # of a class, for it to be searched
+MIN_SOURCES = 5  # of a class, for it to be searched
 MAX_CLASSES = 100  # the commonest
 MOST_SHORTCUTS = 5
 NEW_SHARE = 0.5  # see `_causes`
@@ -63,7 +63,7 @@ class Search:
 
 def check_keys(cfg: CfgNode) -> None:
     keys = cfg.DISCOVERY
-    require(keys.MAX_OBJECTS >= 4 * MIN_SOURCES, "DISCOVERY.MAX_OBJECTS", "at least 32")
+    require(keys.MAX_OBJECTS >= 50, "DISCOVERY.MAX_OBJECTS", "at least 50")
     known = [*read_vocabulary(keys.WORDS_FILE), *CUES, SUSPECTED, UNNAMED]
     for family in keys.ALLOW:
         if family not in known:
@@ -78,7 +78,7 @@ def rows_to_search(table: LabelTable, rows: np.ndarray, limit: int) -> np.ndarra
         return rows
     distinct = np.unique(combined(codes, table.sources[rows]), return_index=True)[1]
     sources = np.bincount(codes[distinct])
-    kept = np.argsort(-sources, kind="stable")[: min(MAX_CLASSES, limit // (2 * MIN_SOURCES))]
+    kept = np.argsort(-sources, kind="stable")[: min(MAX_CLASSES, limit // (3 * MIN_SOURCES))]
     kept = kept[sources[kept] >= MIN_SOURCES]
     is_kept = np.isin(codes, kept) & (len(kept) > 1)
     return even_sample(rows[is_kept], codes[is_kept], limit)

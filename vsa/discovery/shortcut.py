@@ -14,6 +14,7 @@ from vsa.discovery.guesses import Guess
 from vsa.discovery.statistics import Classes, tie_sizes
 
 USUAL_FROM = 0.2  # of a class; an object with a rarer word, which is not tied, is a counterexample
+COMMON_FROM = 0.27
 MOST_TO_COLLECT = 4
 
 
@@ -81,7 +82,13 @@ class Shortcut:
     @cached_property
     def common(self) -> np.ndarray:
         """The positions of the words that some class has often."""
-        return np.flatnonzero((self.tied | (self.shares >= USUAL_FROM)).any(0))
+        table = self.classes.table(self.plain(self.evidence).argmax(1), len(self.guess.words))
+        is_common = table >= COMMON_FROM * table.sum(1, keepdims=True)
+        return np.flatnonzero((self.tied | is_common).any(0))
+
+    def plain(self, evidence: np.ndarray) -> np.ndarray:
+        """Without the handicaps of rare words, which would hide the word of a small class."""
+        return evidence if self.guess.handicaps is None else evidence - self.guess.handicaps
 
     def codes_of(self, concepts: Sequence[str]) -> np.ndarray:
         """From a table's codes to those of the searched classes, or -1. It also takes -1."""
@@ -116,11 +123,11 @@ class Shortcut:
         multiplied by how common it is in the class, and words that no class has often are dropped.
         """
         kept = self.common
-        own, prior = self.evidence[:, kept], np.zeros((len(self.names) + 1, len(kept)))
+        own, prior = self.plain(self.evidence)[:, kept], np.zeros((len(self.names) + 1, len(kept)))
         for _ in range(3):
             words = (own + prior[self.classes.codes]).argmax(1)
             prior[:-1] = np.log(self.classes.table(words, len(kept)) + 0.5)
-        return kept[(evidence[:, kept] + prior[codes]).argmax(1)]
+        return kept[(self.plain(evidence)[:, kept] + prior[codes]).argmax(1)]
 
     def entry(self, attribute: str) -> dict[str, Any]:
         """As `shortcuts` in audit.json and results.json has it."""

@@ -16,13 +16,18 @@ ROWS_AT_ONCE = 4096
 
 
 def treatable(found: Search, allowed: Sequence[str]) -> list[Shortcut]:
-    """The strongest of those that the user does not allow, and that features can show."""
-    return [
+    """The strongest of those that the user does not allow, and that features can show.
+
+    A measure in which classes differ by nature, such as brightness, counts only if it is alone.
+    """
+    shown = [
         shortcut
         for shortcut in found.shortcuts
         if shortcut.family not in allowed
         and (shortcut.family not in CUES or CUES[shortcut.family].is_in_pixels)
-    ][:MOST_COLUMNS]
+    ]
+    surer = [s for s in shown if not s.guess.may_be_the_class or s.guess.precedence >= 1]
+    return (surer or shown)[:MOST_COLUMNS]
 
 
 def guessed_columns(shortcuts: Sequence[Shortcut], view: View) -> np.ndarray:
@@ -47,9 +52,9 @@ def shifts(shortcuts: Sequence[Shortcut], view: View) -> np.ndarray:
     features = view.features.astype(np.float32)
     rows = [features[:0]]
     for shortcut in shortcuts:
-        kept = shortcut.evidence[:, shortcut.common]
+        kept = shortcut.plain(shortcut.evidence)[:, shortcut.common]
         causes = [np.eye(kept.shape[1])[kept.argmax(1)] * kept.shape[1] ** 0.5]
-        if shortcut.guess.is_from_text:
+        if shortcut.guess.handicaps is not None:
             leads = kept - kept.mean(1, keepdims=True)
             causes.append(leads / leads.std().clip(1e-9))
         classes = np.eye(len(shortcut.names))[shortcut.classes.codes]

@@ -25,7 +25,9 @@ COUNTEREXAMPLES_WORTH = 10  # this many count half as much as they would if ther
 SHRINKAGE = 16.0
 # The held-out accuracy that a step may cost, since its gain lies in what no fold holds.
 MAY_COST = {"groups": 0.02, "embedding": 0.01, "names": 0.01}
-NAME_WEIGHTS = (3.0, 1.0, 0.3)
+EMBEDDING_WEIGHT = 0.5  # beside the remedy, which wrong guesses can mislead
+# Each weight of `start`, and the accuracy that it needs alone in its worst class to be tried.
+NAME_WEIGHTS = ((3.0, 0.9), (1.0, 0.75), (0.3, 0.5))
 
 
 class Guided(Estimator):
@@ -34,7 +36,8 @@ class Guided(Estimator):
     It takes the first of three methods that keeps up with plain training on held-out folds, where
     the counterexamples count for up to half:
 
-    - `groups`: `remedy` on the guessed groups, if counterexamples link the classes.
+    - `groups`: `remedy` on the guessed groups, if counterexamples link the classes. Half of
+      the next method is added to it.
     - `embedding`: Fisher's discriminant of the last features, blind to `shifts`. Deep features
       hold more of the object and less of its look.
     - `plain`.
@@ -102,17 +105,12 @@ class Guided(Estimator):
             start = _in_leads(self._standardised_start(problem.sizes[0]), problem.train)
             named = start.scores(folds.held_out.features)
             needed = max(merits["plain"], merits[name]) - MAY_COST["names"] * bool(guessed)
-            for other_weight in NAME_WEIGHTS[not guessed :]:
-                if (merit := folds.merit(scores + other_weight * named)) >= needed:
-                    weight, merits["names"] = other_weight, merit
+            for factor, recall in NAME_WEIGHTS[not guessed :]:
+                merit = folds.merit(scores + factor * named)
+                if merit >= needed and folds.worst_recall(named) >= recall:
+                    weight, merits["names"] = factor, merit
                     break
-            more = (0, len(readout.bias) - len(start.bias))
-            readout = replace(
-                readout,
-                weight=readout.weight + weight * np.pad(start.weight, [(0, 0), more]),
-                bias=readout.bias + weight * np.pad(start.bias, more),
-            )
-            scores = scores + weight * named
+            readout, scores = _added(readout, start, weight), scores + weight * named
         held_out = {step: round(100 * merit, 1) for step, merit in merits.items()}
         self.choices_ = {"method": name, "names_weight": weight, "held_out": held_out}
         as_they_are = Readout(np.eye(size := problem.sizes[0]), np.zeros(size), (size,))
@@ -124,7 +122,9 @@ class Guided(Estimator):
         remedy.choices_ = {}
         if isinstance(remedy, Robust):
             remedy.recalibrate = False
-        return replace(remedy.solve(problem), hidden=len(problem.sizes) - 1)
+        both = remedy.solve(problem), self._embedding(problem)
+        treated, steady = (_in_leads(readout, problem.train) for readout in both)
+        return _added(replace(treated, hidden=len(problem.sizes) - 1), steady, EMBEDDING_WEIGHT)
 
     def _embedding(self, problem: Problem) -> Readout:
         train, last = problem.only([0]).train, slice(-self.embedding, None)
@@ -186,6 +186,11 @@ class _Folds:
             ]
         )
 
+    def worst_recall(self, scores: np.ndarray) -> float:
+        classes = self.held_out.codes[:, 0]
+        recalls = [np.mean(scores[classes == c].argmax(1) == c) for c in np.unique(classes)]
+        return float(np.quantile(recalls, 0.05, method="lower"))  # of many, some always fail
+
     def merit(self, scores: np.ndarray) -> float:
         is_right = scores.argmax(1) == self.held_out.codes[:, 0]
         return float(np.average(is_right, weights=self._weights))
@@ -205,6 +210,15 @@ def _in_leads(readout: Readout, train: Sample) -> Readout:
     lead = max(float(leads.mean()) / (1 - 1 / readout.sizes[0]), 1e-9)
     offsets = None if readout.offsets is None else readout.offsets / lead
     return replace(readout, weight=readout.weight / lead, bias=readout.bias / lead, offsets=offsets)
+
+
+def _added(readout: Readout, other: Readout, factor: float) -> Readout:
+    """With `factor` times the scores of `other`, which has only the first attribute."""
+    more = (0, len(readout.bias) - len(other.bias))
+    weight, bias = np.pad(other.weight, [(0, 0), more]), np.pad(other.bias, more)
+    return replace(
+        readout, weight=readout.weight + factor * weight, bias=readout.bias + factor * bias
+    )
 
 
 def _counts(sample: Sample, sizes: tuple[int, ...], k: int) -> np.ndarray:
