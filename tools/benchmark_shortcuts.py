@@ -103,7 +103,7 @@ class Bench:
 
     def findings(self, table: LabelTable) -> list[dict[str, Any]]:
         training = np.flatnonzero(table.splits == "train")
-        rows = rows_to_search(table, training, self.cfg.DISCOVERY.MAX_OBJECTS)
+        rows = rows_to_search(self.cfg, table, training)
         found = search(self.cfg, View(table, rows, self.extractor))
         return [each.entry("the class") for each in found.shortcuts]
 
@@ -134,6 +134,9 @@ class Bench:
             model, changes = BASELINES[method](), {}  # type: ignore[assignment]
         options = {"validation": (val.features, held_out), "sources": train.table.sources}
         model.set_params(random_state=seed).fit(train.features, y, changes=changes, **options)
+        if method.startswith("Ours"):
+            found = map(describe_shortcut, guide.summary({})["shortcuts"])
+            print(f"Seed {seed}:", *found, model.choices_, flush=True)
         return np.exp(model.readout_.log_probabilities(test.features.astype(np.float32))[0])
 
     def compare(self, tasks: Iterator[Task], methods: list[str], seeds: int) -> None:
@@ -163,13 +166,6 @@ BASELINES: dict[str, Callable[[], Any]] = {
     "XRM": XRM,
 }
 METHODS = [*BASELINES, "Zero-shot", "Ours, codes", "Ours, names", "True groups"]
-
-
-def naming(bench: Bench, data: Path, seeds: int) -> None:
-    for task in *biased(data), styles(data, "fair"):
-        for seed in range(seeds):
-            entries = bench.findings(task.coded().with_val(seed).table)
-            print(task.name, seed, *map(describe_shortcut, entries), sep=" | ", flush=True)
 
 
 def shuffled(bench: Bench, data: Path, count: int = 20) -> None:
@@ -283,17 +279,13 @@ def tower(bench: Bench, data: Path, count: int = 24) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument(
-        "what", choices=["naming", "methods", "fair", "shuffled", "planted", "tower"]
-    )
+    parser.add_argument("what", choices=["methods", "fair", "shuffled", "planted", "tower"])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--set", nargs="+", default=[], metavar="KEY VALUE", help="config keys")
     arguments = parser.parse_args()
     bench, data = Bench(arguments.set), arguments.data
     match arguments.what:
-        case "naming":
-            naming(bench, data, arguments.seeds)
         case "methods":
             bench.compare(biased(data), arguments.methods, arguments.seeds)
         case "fair":

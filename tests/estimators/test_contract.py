@@ -12,7 +12,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from vsa import UserError
-from vsa.estimators import CRM, DFR, JTT, Balanced, GroupDRO, LogitAdjustment, Plain, Robust
+from vsa.estimators import (
+    CRM,
+    DFR,
+    JTT,
+    XRM,
+    Balanced,
+    Clusters,
+    GroupDRO,
+    LogitAdjustment,
+    Plain,
+    Robust,
+)
 from worlds import CHAIN, additive_world
 
 QUICK = [
@@ -24,6 +35,8 @@ QUICK = [
     JTT([0.01], [3.0], [5.0]),
     CRM([0.1]),
     DFR([1.0], fits=2),
+    Clusters(2, [0.01]),
+    XRM([0.3], 10, [0.01]),
 ]
 every_estimator = pytest.mark.parametrize("estimator", QUICK, ids=lambda e: type(e).__name__)
 

@@ -11,6 +11,7 @@ from vsa.audit.objects import TableObjects
 from vsa.audit.problems import Problems
 from vsa.config import CfgNode
 from vsa.discovery import Search, Shortcut, View, rows_to_search, search
+from vsa.discovery.search import independent_sources
 from vsa.discovery.view import even_sample
 from vsa.errors import UserError
 from vsa.evaluation import rate
@@ -29,8 +30,8 @@ class Inquiry:
         self.cfg, self.objects, self._problems = cfg, objects, problems
         [self.attribute], self._limit = objects.concepts, cfg.DISCOVERY.MAX_OBJECTS
         table, training = objects.table, objects.rows(objects.training)
-        rows = self._readable(objects, rows_to_search(table, training, self._limit))
-        rows = rows_to_search(table, rows, self._limit)  # a class may have lost too many
+        rows = self._readable(objects, rows_to_search(cfg, table, training))
+        rows = rows_to_search(cfg, table, rows)  # a class may have lost too many
         self._labelled, self._left_out = int((table.codes[training] >= 0).sum()), ""
         self.found = self._search(rows)
 
@@ -72,6 +73,7 @@ class Inquiry:
             return [{} for _ in self.found.shortcuts]
         view, figures = self._view(objects, rows), []
         truth = objects.codes[view.rows, 0]
+        sources = independent_sources(self.cfg, objects.table)[view.rows]
         right = predictions[self.attribute][np.searchsorted(rows, view.rows)] == truth
         for shortcut in self.found.shortcuts if len(view) else ():
             codes = shortcut.codes_of(objects.concepts[self.attribute])[truth]
@@ -79,7 +81,7 @@ class Inquiry:
             sides = {"with": is_usual & (codes >= 0), "against": ~is_usual & (codes >= 0)}
             figures.append(
                 {
-                    side: rate(right[chosen], sources=objects.sources[view.rows[chosen]])
+                    side: rate(right[chosen], sources=sources[chosen])
                     for side, chosen in sides.items()
                     if chosen.any()
                 }

@@ -21,7 +21,7 @@ class Guide:
 
     def __init__(self, cfg: CfgNode, view: View, names: Sequence[str], codes: np.ndarray) -> None:
         self.cfg, self.names, [self.attribute] = cfg, names, view.table.concepts
-        rows = rows_to_search(view.table, view.rows, cfg.DISCOVERY.MAX_OBJECTS)
+        rows = rows_to_search(cfg, view.table, view.rows)
         self._found, self._codes = search(cfg, view.part(rows)), codes[rows]
         self._against = treatable(self._found, cfg.DISCOVERY.ALLOW)
         columns = guessed_columns(self._against, view)

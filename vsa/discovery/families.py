@@ -18,8 +18,9 @@ BORDER, MARKS, SUSPECTED, UNNAMED = "border", "marks", "suspected", "unnamed"
 OF_THE_OBJECT = ("colour", "people")  # families of words that may describe the class itself
 
 # Cohen's h from which a word goes with a class. He calls 0.8 large. A threshold that is chosen to
-# fit must give more, and far more for what classes differ in by nature, such as their brightness.
-TIED_FROM, FAULT_TIED_FROM, NATURAL_TIED_FROM = 0.8, 1.2, 1.7
+# fit must give more: for a fault that is there or not, for one that is a matter of degree, and
+# most for what classes differ in by nature, such as their brightness.
+TIED_FROM, FAULT_TIED_FROM, DEGREE_TIED_FROM, NATURAL_TIED_FROM = 0.8, 1.2, 1.5, 1.7
 
 Vocabulary = dict[str, dict[str, list[str]]]  # family -> word -> captions
 
@@ -135,7 +136,7 @@ CUES: Mapping[str, Cue] = {
         "use the same cameras and light for each concept, or jitter colours in training",
         [Side(f"a {hue} tint", f"_{hue} {part}", 1, 2) for part in TINTS for hue in HUES],
         may_be_the_attribute=True,
-        tied_from=1.5,
+        tied_from=DEGREE_TIED_FROM,
         precedence=1.0,
     ),
     "saturation": Cue(
@@ -147,6 +148,7 @@ CUES: Mapping[str, Cue] = {
             Side("vivid colours", "_mean", span=10),
         ],
         may_be_the_attribute=True,
+        tied_from=DEGREE_TIED_FROM,
         precedence=0.9,
     ),
     "contrast": Cue(
@@ -167,13 +169,13 @@ CUES: Mapping[str, Cue] = {
         "grain and specks",
         "use the same cameras for each concept, or add noise at random in training",
         [Side("noisy", "_grain", 1, 2), Side("noisy", "_specks", 1, 0.15)],
-        tied_from=1.5,
+        tied_from=DEGREE_TIED_FROM,
     ),
     "compression": Cue(
         "the blocks that JPEG or enlarging leaves",
         "take each concept from the same sources, or compress all images alike",
         [Side("pixelated", "_pixelation", 1, 1.0), Side("JPEG artefacts", "_grid", 1, 1.2)],
-        tied_from=1.5,
+        tied_from=DEGREE_TIED_FROM,
         precedence=1.15,
     ),
     BORDER: Cue(

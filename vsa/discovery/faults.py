@@ -118,8 +118,14 @@ def _frame(small: np.ndarray) -> float:
     pairs, depth = [], round(FRAME_WITHIN * SMALL)
     for rows in small, small.swapaxes(0, 1):
         sides = (abs(side[2:] - side[:-2]).max(2) for side in (rows[:depth], rows[:-depth:-1]))
-        pairs.append(min(np.percentile(steps, 40, axis=1).max() for steps in sides))
+        pairs.append(min(map(_peak, sides)))
     return float(max(pairs))
+
+
+def _peak(steps: np.ndarray) -> float:
+    """By how much one line of `steps` (depth, length) exceeds the others, as noise makes none."""
+    lines = np.percentile(steps, 40, axis=1)
+    return lines.max() - np.median(lines)
 
 
 def _vignette(gray: np.ndarray) -> float:

@@ -251,12 +251,13 @@ def _marks(view: View, classes: Classes) -> Iterator[tuple[str, Scale]]:
     total = counts.sum(0)
     for own, size in zip(counts, sizes, strict=True):
         rest, pooled = sizes.sum() - size, total / sizes.sum()
-        gaps = own / size - (total - own) / rest
+        # Where other classes have a flat patch, any texture of this one would pass for a mark.
+        others = (total - own) / rest
+        gaps = own / size - np.maximum(others, others.mean((1, 2), keepdims=True))
         errors = np.sqrt((pooled * (1 - pooled)).clip(0.05) * (1 / size + 1 / rest))
         mark = gaps >= np.maximum(MARK_GAP, MARK_Z * errors)
-        if mark.sum() >= max(
-            MARK_EDGES, (gaps >= np.maximum(MARK_GAP / 2, 3 * errors)).sum() / HALO
-        ):
+        weak = gaps >= np.maximum(MARK_GAP / 2, 3 * errors)
+        if mark.sum() >= max(MARK_EDGES, weak.sum() / HALO):
             family, word = _name_mark(np.argwhere(mark)[:, 1:] / SMALL)
             yield family, Scale(word, partial(_share_of, np.packbits(mark)), 0.3)
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import bdtrc
 
 from vsa.config import CfgNode, require
-from vsa.data import LabelTable
+from vsa.data import LabelTable, number_distinct
 from vsa.discovery.families import CUES, NATURAL_TIED_FROM, SUSPECTED, UNNAMED, read_vocabulary
 from vsa.discovery.guesses import (
     guess_captions,
@@ -27,6 +28,7 @@ SIGNIFICANCE = 0.01  # the chance of a false alarm, over all families together
 MIN_SOURCES = 5  # of a class, for it to be searched
 MAX_CLASSES = 100  # the commonest
 MOST_SHORTCUTS = 5
+MOST_COPIES, MOST_COPIED_SHARE = 20, 0.1  # see `independent_sources`
 NEW_SHARE = 0.5  # see `_causes`
 MIN_COUNTEREXAMPLES, RECOGNISED, MISLED = 5, 0.6, 0.25  # see `_cuts_across`
 
@@ -49,7 +51,7 @@ class Search:
 
     Examples
     --------
-    >>> found = search(cfg, View(table, rows_to_search(table, rows, 2000), None))  # doctest: +SKIP
+    >>> found = search(cfg, View(table, rows_to_search(cfg, table, rows), None))  # doctest: +SKIP
     >>> found.shortcuts[0].ties  # doctest: +SKIP
     {'cat': ['a frame'], 'dog': []}
     """
@@ -70,13 +72,15 @@ def check_keys(cfg: CfgNode) -> None:
             raise UserError(f"{family} in DISCOVERY.ALLOW is no family. {suggest(family, known)}")
 
 
-def rows_to_search(table: LabelTable, rows: np.ndarray, limit: int) -> np.ndarray:
-    """Up to `limit` of `rows`, of the commonest classes. None, unless two have enough sources."""
+def rows_to_search(cfg: CfgNode, table: LabelTable, rows: np.ndarray) -> np.ndarray:
+    """A sample of `rows`, from the commonest classes. None, unless two have enough sources."""
     rows = rows[table.codes[rows, 0] >= 0]
-    codes = table.codes[rows, 0]
+    codes, limit = table.codes[rows, 0], cfg.DISCOVERY.MAX_OBJECTS
     if not len(rows):
         return rows
-    distinct = np.unique(combined(codes, table.sources[rows]), return_index=True)[1]
+    distinct = np.unique(combined(codes, independent_sources(cfg, table)[rows]), return_index=True)[
+        1
+    ]
     sources = np.bincount(codes[distinct])
     kept = np.argsort(-sources, kind="stable")[: min(MAX_CLASSES, limit // (3 * MIN_SOURCES))]
     kept = kept[sources[kept] >= MIN_SOURCES]
@@ -91,7 +95,10 @@ def search(cfg: CfgNode, view: View) -> Search:
         return found
     present, codes = np.unique(view.table.codes[view.rows, 0], return_inverse=True)
     [concepts] = view.table.concepts.values()
-    names, classes = [concepts[c] for c in present], Classes(codes, view.table.sources[view.rows])
+    names, classes = (
+        [concepts[c] for c in present],
+        Classes(codes, independent_sources(cfg, view.table)[view.rows]),
+    )
     suspects, vocabulary = [*map(str, cfg.DISCOVERY.SUSPECTS)], {}
     guesses = [*guess_cues(view, classes)]
     if extractor and extractor.network is None and has_text_tower(extractor.backbone):
@@ -117,6 +124,19 @@ def search(cfg: CfgNode, view: View) -> Search:
     causes = _causes(tied, found.of_the_class)
     found.shortcuts = sorted(causes, key=lambda each: -each.strength)[:MOST_SHORTCUTS]
     return found
+
+
+def independent_sources(cfg: CfgNode, table: LabelTable) -> np.ndarray:
+    """(rows,) the table's, with very large groups of near-duplicates taken apart again.
+
+    A heavy frame or mark can make faint images pass for copies of each other, and so hide itself.
+    """
+    if cfg.LABELS.SOURCE_COLUMN:
+        return table.sources
+    images = number_distinct(table.images)
+    sizes = np.bincount(table.sources[np.unique(images, return_index=True)[1]])
+    is_crowd = sizes[table.sources] > max(MOST_COPIES, MOST_COPIED_SHARE * sizes.sum())
+    return np.where(is_crowd, len(sizes) + images, table.sources)
 
 
 def _causes(tied: Sequence[Shortcut], of_the_class: Sequence[str]) -> list[Shortcut]:
@@ -168,11 +188,13 @@ def _cuts_across(clusters: Shortcut, view: View) -> bool:
     features = scale(view.features.astype(float))
     features = PCA(min(128, *features.shape), random_state=0).fit_transform(features)
     weights = np.where(is_odd, (~is_odd).sum() / is_odd.sum(), 1)
-    folds = PredefinedSplit(np.unique(sources, return_inverse=True)[1] % 5)
+    order = np.argsort(~is_odd, kind="stable")  # so that every fold is dealt some
+    folds = PredefinedSplit(number_distinct(sources[order].tolist())[order.argsort()] % 5)
     ridge = RidgeClassifier(alpha=10 * len(codes))
     plain, mindful = (
         cross_val_predict(ridge, features, codes, cv=folds, params={"sample_weight": each})
         for each in (None, weights)
     )
     before, after = (np.mean(said[is_odd] == codes[is_odd]) for said in (plain, mindful))
-    return bool(after >= max(RECOGNISED, before + MISLED))
+    by_luck = bdtrc(round(after * is_odd.sum()) - 1, is_odd.sum(), 1 / len(clusters.names))
+    return bool(after >= max(RECOGNISED, before + MISLED) and by_luck < SIGNIFICANCE)

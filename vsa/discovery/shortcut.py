@@ -106,7 +106,7 @@ class Shortcut:
     @property
     def strength(self) -> float:
         """The share of the doubt about an object's class that its word removes: Theil's U."""
-        return self._information[0] / self.classes.entropy
+        return float(self._information[0] / self.classes.entropy)
 
     @property
     def p_value(self) -> float:
@@ -152,12 +152,13 @@ class Shortcut:
     def _to_collect(self, counts: np.ndarray) -> list[tuple[int, int]]:
         """The combinations that are shortest of what independence gives, one for each class."""
         expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
-        shortfall = np.where(self.usual, 0, expected - counts)
+        shortfall = np.where(self.usual, 0.0, expected - counts)
         chosen = []
         while shortfall.max() > 0 and len(chosen) < MOST_TO_COLLECT:
             row, column = map(int, np.unravel_index(shortfall.argmax(), counts.shape))
             chosen.append((row, column))
-            shortfall[row], shortfall[:, column] = 0, shortfall[:, column] / 2
+            shortfall[:, column] /= 2
+            shortfall[row] = 0
         return chosen
 
     def _contrast(self, code: int, word: int) -> float:

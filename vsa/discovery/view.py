@@ -17,7 +17,7 @@ from vsa.features import Crop, Extractor, crops_of
 from vsa.labels.datasets import LabelledObjects
 from vsa.progress import track
 
-CUES_VERSION = 3  # part of the cache key; raise it when the same image gives other measures
+CUES_VERSION = 4  # part of the cache key; raise it when the same image gives other measures
 LARGEST_SIDE = 1280  # up to this, an image is not resized, which would hide its grain and blocks
 EDGE_BYTES = EDGE_KINDS * SMALL**2 // 8
 KEPT_EVERY = 256  # objects

@@ -38,8 +38,8 @@ class Guided(Estimator):
 
     - `groups`: `remedy` on the guessed groups, if counterexamples link the classes. Half of
       the next method is added to it.
-    - `embedding`: Fisher's discriminant of the last features, blind to `shifts`. Deep features
-      hold more of the object and less of its look.
+    - `embedding`: Fisher's discriminant of the last features, blind to `shifts`, if any are given.
+      Deep features hold more of the object and less of its look.
     - `plain`.
 
     It then adds as much of `start` as the folds allow. `choices_` says what was kept.
@@ -89,7 +89,7 @@ class Guided(Estimator):
         guessed = range(1, len(problem.sizes))
         if linked := [k for k in guessed if _is_linked(problem.train, problem.sizes, k)]:
             methods["groups"] = lambda problem: self._groups(problem.only([0, *linked]))
-        if guessed:
+        if guessed and self._has_shifts:
             methods["embedding"] = self._embedding
         folds = _Folds(problem.smaller())
         name, scores = "plain", folds.scores(_plain)
@@ -117,6 +117,10 @@ class Guided(Estimator):
         sharpness = calibrated(as_they_are, scores, folds.held_out.codes).sharpness
         return replace(readout, sharpness=np.resize(np.asarray(sharpness), len(readout.sizes)))
 
+    @property
+    def _has_shifts(self) -> bool:
+        return self.shifts is not None and len(self.shifts) > 0
+
     def _groups(self, problem: Problem) -> Readout:
         remedy = clone(self.remedy) if self.remedy else Robust()
         remedy.choices_ = {}
@@ -132,7 +136,7 @@ class Guided(Estimator):
         sizes, width = problem.sizes[:1], train.features.shape[1]
         model = Discriminant(Moments.of(train, sizes), sizes, (), width).shrunk(SHRINKAGE)
         blind = {}
-        if self.shifts is not None and len(self.shifts):
+        if self.shifts is not None and self._has_shifts:
             factor = (ERASURE / CHANGE_WEIGHT * len(self.shifts)) ** 0.5
             blind["shifts"] = factor * (self.shifts * self._scale)[:, last]
         readout, unread = model.read(0, False, blind)[0], len(self._scale) - width
