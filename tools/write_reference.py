@@ -34,6 +34,7 @@ TOPICS = {
     "Detectors and parsers": ("DETECTRON2", "LANGUAGE", "SEQ2SEQ"),
     "Concept learner": ("NSCL", "QUASI_CENTER", "SHORTCUT", "RECOLOR"),
     "Photographs": ("PRETRAINED", "ESTIMATOR", "ROBUST", "BASELINES"),
+    "Everyday questions": ("OPEN_WORLD",),
     "Arithmetic": ("MNIST", "CORRECTNESS", "READING"),
 }
 # In place of a help text that lists what another page explains.

@@ -18,7 +18,8 @@ def register_config(cfg: CfgNode) -> None:
     cfg.FILES = type(cfg)()
     # The folder from which the relative paths under `FILES` start.
     cfg.FILES.ROOT = "."
-    # A YAML or JSON file that lists `attributes`, `concepts`, `relations` and `synonyms`.
+    # A YAML or JSON file that lists `attributes`, `concepts`, `relations` and `synonyms`. A
+    # parser that takes any word needs none.
     cfg.FILES.VOCABULARY = ""
 
     for node in SPLITS.values():

@@ -8,6 +8,8 @@ from vsa.data import Labels, QuestionDataset, QuestionTable, digest
 from vsa.errors import UserError
 from vsa.files import local_path
 from vsa.labels import CocoFile, ImageFiles, ImageFolder, read_box_file
+from vsa.plugins import registries
+from vsa.structures import Vocabulary
 from vsa_files import SPLITS
 from vsa_files.labels import read_labels
 from vsa_files.questions import QuestionFile
@@ -52,10 +54,15 @@ def load_split(cfg: CfgNode, name: str) -> ImageFiles:
         if coco is None:
             raise UserError(f"{node}.QUESTIONS or {node}.BOXES must be set for {name}.")
         return ImageFiles(folder, coco.image_names, coco)
-    if (vocabulary := _locate(cfg, "FILES.VOCABULARY")) is None:
-        raise UserError("FILES.VOCABULARY must be the file that lists the questions' words.")
-    asked = QuestionFile(questions, folder, read_vocabulary(vocabulary, cfg.LABELS.VERSION > 1))
-    return QuestionFiles(cfg, folder, asked, coco)
+    return QuestionFiles(cfg, folder, QuestionFile(questions, folder, _vocabulary(cfg)), coco)
+
+
+def _vocabulary(cfg: CfgNode) -> Vocabulary:
+    if path := _locate(cfg, "FILES.VOCABULARY"):
+        return read_vocabulary(path, cfg.LABELS.VERSION > 1)
+    if registries(cfg).parsers.get(cfg.MODEL.PARSER).takes_any_word:
+        return Vocabulary((), ())
+    raise UserError("FILES.VOCABULARY must be the file that lists the questions' words.")
 
 
 def _locate(cfg: CfgNode, key: str) -> Path | None:

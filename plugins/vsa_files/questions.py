@@ -43,7 +43,11 @@ class QuestionFile:
         positions = {name: position for position, name in enumerate(self.image_names)}
         self._images = [positions[name] for name in names]
         self._answers = [read_answer(record.fields.get("answer"), vocabulary) for record in records]
-        self._report_impossible_answers()
+        if vocabulary.concepts:
+            self._report_impossible_answers()
+        else:  # any word may be an answer, and no program can be compiled
+            for record in records:
+                record.fields.pop("program", None)
 
     def table(self, cfg: CfgNode) -> QuestionTable:
         """In a file with some programs, a parser gives the rest. With none, the model's does."""

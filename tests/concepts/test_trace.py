@@ -23,7 +23,7 @@ def test_confidence_of_a_query_by_hand():
     assert trace_confidence(program, values) == pytest.approx(0.8 * 0.9 * 0.6)
     steps = read_steps(program, values, WORDS, object_count=2)
     assert [step.objects for step in steps] == [(0, 1), (1,), (1,), (1,)]
-    assert (str(steps[3]), steps[3].value, find_warnings(steps, 2)) == (
+    assert (str(steps[3]), steps[3].value, find_warnings(steps)) == (
         "query[color](#2)",
         "blue",
         [],
@@ -46,8 +46,8 @@ def test_a_step_that_the_answer_does_not_read_costs_no_confidence():
 def test_a_warning_names_the_likeliest_object_only_if_the_answer_uses_it():
     start = [TracedStep("scene", "", (), (0, 1), None), TracedStep("unique", "", (0,), (1,), None)]
     warning = '"The object" matches 2 objects.'
-    assert find_warnings([*start, TracedStep("exist", "", (0,), (0, 1), "yes")], 2) == [warning]
-    assert find_warnings([*start, TracedStep("has", "red", (1,), (1,), "yes")], 2) == [
+    assert find_warnings([*start, TracedStep("exist", "", (0,), (0, 1), "yes")]) == [warning]
+    assert find_warnings([*start, TracedStep("has", "red", (1,), (1,), "yes")]) == [
         f"{warning} The answer takes the likeliest, object 1."
     ]
 

@@ -22,7 +22,7 @@ WHITE = np.full((200, 300, 3), 255, np.uint8)
 
 @pytest.fixture(scope="module")
 def predictor():
-    return vsa.Predictor()
+    return vsa.Predictor("shipped://learner.pth")
 
 
 def flat_shapes(ground):
@@ -66,11 +66,12 @@ def test_a_resized_or_compressed_scene_still_fits(predictor):
 def test_the_commands_refuse_unless_told_not_to(tmp_path, capsys):
     flat_shapes("white").save(drawing := str(tmp_path / "drawing.png"))
     for command in (["describe", drawing], ["ask", drawing, "How many things?"]):
-        assert main(command) == 2
-        out, error = capsys.readouterr()
-        assert not out and "TEST.ANY_IMAGE" in error
+        for only_shipped in ["--run", "shipped://learner.pth"], ["MODEL.FALLBACK_CONFIG", ""]:
+            assert main([*command, *only_shipped]) == 2
+            out, error = capsys.readouterr()
+            assert not out and "TEST.ANY_IMAGE" in error
         assert main([*command, "TEST.ANY_IMAGE", "true"]) == 0
-        capsys.readouterr()
+        assert "model: shipped://learner.pth" in capsys.readouterr().err
 
 
 def test_a_trained_learner_knows_its_own_world_and_a_stored_one_takes_any(tmp_path):

@@ -12,6 +12,8 @@ from vsa.plugins import load_plugins
 BUILT_IN = load_plugins().registries
 # They read a label table in `prepare`, which the checks lack. See tests/plugins/robust.
 NEED_GROUPS = {"adjusted_answer", "crm", "group_dro"}
+# They take words, and need pretrained models. See tests/plugins/open_world.
+NEED_TEXT = {"similarity", "context_shortcut", "family", "owlvit"}
 FROM_FILES = {"clevr", "cogent", "files"}
 
 
@@ -19,7 +21,7 @@ def family(name):
     return name.split("_")[0]
 
 
-@pytest.mark.parametrize("name", [n for n in BUILT_IN.scorers.owners if n not in NEED_GROUPS])
+@pytest.mark.parametrize("name", sorted({*BUILT_IN.scorers.owners} - NEED_GROUPS - NEED_TEXT))
 def test_scorer(name):
     testing.check_scorer(
         name, vsa.get_cfg("quickstart.yaml", ["QUASI_CENTER.MIN_SAMPLES", 1]), WORDS
@@ -36,7 +38,7 @@ def test_loss(name):
     testing.check_loss(name, words=WORDS)
 
 
-@pytest.mark.parametrize("name", BUILT_IN.detectors.owners)
+@pytest.mark.parametrize("name", sorted({*BUILT_IN.detectors.owners} - NEED_TEXT))
 def test_detector(name):
     if name == "detectron2" and find_spec("detectron2") is None:
         pytest.skip("Detectron2 is not installed")

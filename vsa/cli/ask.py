@@ -22,7 +22,7 @@ def add_command(commands: Any) -> None:
         "question", metavar="QUESTION", help="in English, and in quotes; more may follow"
     )
     parser.add_argument(
-        "--run", metavar="DIR", help="a concept learner's run, in place of the shipped weights"
+        "--run", metavar="DIR", help="a trained run, in place of the model that fits the image"
     )
     parser.add_argument(
         "--json", action="store_true", help="print one JSON object for each question"
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
     predictor = Predictor(arguments.run, overrides)
     if picture and picture.resolve() == local_path(arguments.image).resolve():
         raise UserError(f"--trace {picture} would overwrite the image. Choose another name.")
-    image = as_pixels(arguments.image, predictor.learner.bits)
+    image = as_pixels(arguments.image, predictor.bits)
     traces = [predictor.ask(image, question) for question in questions]
     if picture:
         write_trace(picture, traces[0].draw(image, arguments.question))
@@ -64,6 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         text = "\n\n".join(map(_as_text, traces))
     sys.stdout.write(f"{text}\n")  # in one piece, so that `| head -1` cannot break the pipe
+    if not arguments.run:
+        print(f"model: {traces[0].model}", file=sys.stderr)
     for question, trace in zip(questions, traces, strict=True):
         about = f"{question} " * (len(questions) > 1)
         for warning in trace.warnings:

@@ -12,7 +12,7 @@ def add_command(commands: Any) -> None:
     parser = commands.add_parser("describe", help="list an image's objects and their relations")
     parser.add_argument("image", metavar="IMAGE", help="an image file, or shipped://example.png")
     parser.add_argument(
-        "--run", metavar="DIR", help="a concept learner's run, in place of the shipped weights"
+        "--run", metavar="DIR", help="a trained run, in place of the model that fits the image"
     )
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
     parser.add_argument(
@@ -29,6 +29,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(description.to_dict()))
     elif tables := description.tables():
         sys.stdout.write("\n".join(map(_aligned, tables)))
+    if not arguments.run:
+        print(f"model: {description.model}", file=sys.stderr)
     for warning in description.warnings:
         print(f"warning: {warning}", file=sys.stderr)
 

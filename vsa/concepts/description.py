@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image
 
 from vsa.concepts.notebook import as_html
+from vsa.concepts.open_learner import View
 from vsa.concepts.perceiver import Perceiver
 from vsa.errors import UserError
 from vsa.report.drawing import draw_boxes
-from vsa.structures import ScoreTables
 
 __all__ = ["DescribedObject", "Description"]
 
@@ -43,6 +43,7 @@ class Description:
     relations: dict[str, list[list[int]]]
     warnings: tuple[str, ...]  # reasons to doubt it
     image: np.ndarray = field(repr=False, compare=False)  # (H, W, 3)
+    model: str = field(default="", compare=False)  # the run or config that `Predictor` used
 
     def to_dict(self) -> dict[str, Any]:
         """What `vsa describe --json` prints."""
@@ -82,12 +83,9 @@ def refuse_other_worlds(learner: Perceiver, image: np.ndarray) -> None:
         )
 
 
-def describe_image(
-    learner: Perceiver, image: np.ndarray, boxes: np.ndarray, tables: ScoreTables
-) -> Description:
-    """`tables` is what `Perceiver.look` gave for the image and its boxes."""
-    words, count = learner.vocabulary, len(boxes)
-    hierarchy, objects = learner.hierarchy(), []
+def describe_view(image: np.ndarray, view: View) -> Description:
+    boxes, tables, words, hierarchy, doubts = view
+    count, objects = len(boxes), []
     for box, rows in zip(boxes.tolist(), tables.query[0].softmax(-1).tolist(), strict=False):
         probabilities = {
             name: {c: round(row[words.concepts.index(c)], 4) for c in hierarchy[name]}
@@ -101,5 +99,5 @@ def describe_image(
         name: [[j for j in range(count) if j != i and holds[i][j][r]] for i in range(count)]
         for r, name in enumerate(words.relations)
     }
-    warnings = () if count else ("No object was found in the image.",)
+    warnings = doubts if count else ("No object was found in the image.",)
     return Description(tuple(objects), relations, warnings, image)

@@ -29,7 +29,7 @@ from vsa.errors import UserError
 from vsa.evaluation import measure_dependence
 from vsa.modeling.detection import build_detector
 from vsa.modeling.model import Stage
-from vsa.plugins import registries
+from vsa.plugins import Registry, registries
 from vsa.structures import ObjectBatch, QuestionBatch, Scores, ScoreTables, Vocabulary, to_device
 
 
@@ -79,7 +79,7 @@ class ConceptLearner(Perceiver):
 
     @classmethod
     def check_config(cls, cfg: CfgNode) -> None:
-        known, keys = registries(cfg), cfg.MODEL
+        known, keys, components = registries(cfg), cfg.MODEL, _components(cfg)
         check_chain("MODEL.SCORERS", keys.SCORERS, known.scorers, has_hierarchy=True)
         first_chain = cfg.CURRICULUM.LESSON1.SCORERS
         check_chain("CURRICULUM.LESSON1.SCORERS", first_chain, known.scorers, has_hierarchy=False)
@@ -94,7 +94,7 @@ class ConceptLearner(Perceiver):
                     f"The loss {name} alters pixels, which the encoder {keys.ENCODER} does not "
                     "read. Drop it from MODEL.LOSSES, or change MODEL.ENCODER."
                 )
-        for component in _components(cfg):
+        for component in components:
             component.check_config(cfg)
 
     @classmethod
@@ -117,12 +117,12 @@ class ConceptLearner(Perceiver):
     @classmethod
     def from_config(cls, cfg: CfgNode, vocabulary: dict[str, Any]) -> Self:
         known, keys = registries(cfg), cfg.MODEL
-        encoder = known.encoders.get(keys.ENCODER).from_config(cfg)
+        encoder = _of_kind(known.encoders, keys.ENCODER, Encoder).from_config(cfg)
         words = Vocabulary.from_dict(vocabulary)
         space = ConceptSpace.from_config(cfg, words, encoder.object_dim, encoder.pair_dim)
         chains = (cfg.CURRICULUM.LESSON1.SCORERS, keys.SCORERS)
         scorers = {
-            name: known.scorers.get(name).from_config(cfg, space)
+            name: _of_kind(known.scorers, name, Scorer).from_config(cfg, space)
             for name in dict.fromkeys((*chains[0], *chains[1]))
         }
         executor = known.executors.get(keys.EXECUTOR).from_config(cfg)
@@ -263,10 +263,18 @@ class ConceptLearner(Perceiver):
 
 def _components(cfg: CfgNode) -> list[type[Component]]:
     known, keys = registries(cfg), cfg.MODEL
+    scorers = (*cfg.CURRICULUM.LESSON1.SCORERS, *keys.SCORERS)
     return [
-        known.encoders.get(keys.ENCODER),
-        *map(known.scorers.get, (*cfg.CURRICULUM.LESSON1.SCORERS, *keys.SCORERS)),
+        _of_kind(known.encoders, keys.ENCODER, Encoder),
+        *(_of_kind(known.scorers, name, Scorer) for name in scorers),
         known.executors.get(keys.EXECUTOR),
         *map(known.losses.get, keys.LOSSES),
         *map(known.samplers.get, filter(None, [keys.SAMPLER])),
     ]
+
+
+def _of_kind(registry: Registry, name: str, kind: type[Component]) -> Any:
+    """The registry also holds the parts of other models."""
+    if not issubclass(found := registry.get(name), kind):
+        raise UserError(f"The {kind.__name__.lower()} {name} does not work with a concept learner.")
+    return found

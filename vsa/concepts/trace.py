@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,9 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from vsa.concepts.components import Executor
 from vsa.concepts.notebook import as_html
+from vsa.concepts.open_learner import View
 from vsa.concepts.perceiver import Perceiver
 from vsa.report.drawing import draw_boxes, lay_out
 from vsa.structures import (
@@ -28,6 +30,7 @@ __all__ = ["Trace", "TracedStep"]
 
 PANEL_SIDE = 320  # pixels
 PANELS_IN_A_ROW = 4
+NO_OBJECT = "No object was found in the image."
 TIE = 0.05  # logits that differ by less are taken to be equal
 
 
@@ -58,6 +61,7 @@ class Trace:
     steps: tuple[TracedStep, ...]  # one for each step of the program
     warnings: tuple[str, ...]  # reasons to doubt the answer
     image: np.ndarray | None = field(default=None, repr=False, compare=False)  # (H, W, 3)
+    model: str = field(default="", compare=False)  # the run or config that `Predictor` used
 
     def to_dict(self) -> dict[str, Any]:
         """What `vsa ask --json` prints."""
@@ -111,13 +115,21 @@ def trace_program(
 
     `tables` spares encoding it, if `Perceiver.look` has done that already.
     """
-    vocabulary, tables = learner.vocabulary, tables or learner.look(image, boxes)
-    programs, executor = ProgramBatch.compile([program], [0], vocabulary), learner.executor
+    view = View(boxes, tables or learner.look(image, boxes), learner.vocabulary, {})
+    trace = trace_view(learner.executor, image, view, program)
+    return replace(trace, warnings=(*[NO_OBJECT] * (not len(boxes)), *trace.warnings))
+
+
+@torch.no_grad()
+def trace_view(executor: Executor, image: np.ndarray, view: View, program: Program) -> Trace:
+    """Runs `program` on a view of the (H, W, 3) image."""
+    boxes, tables, vocabulary, *_ = view
+    programs = ProgramBatch.compile([program], [0], vocabulary)
     (answer,) = executor(programs, tables).spell(programs.answer_types, vocabulary)
     values = executor.trace(program, tables, vocabulary)
     steps = read_steps(program, values, vocabulary, len(boxes))
     certainty = float(trace_confidence(program, values)) if values else None
-    warnings = find_warnings(steps, len(boxes))
+    warnings = [*view.warnings, *find_warnings(steps)]
     if values and program.last_operation.function and program.last_operation.output is Type.WORD:
         warnings += _doubt_word(steps, values[-1], vocabulary)
     return Trace(answer, certainty, program, boxes, steps, tuple(warnings), image)
@@ -145,9 +157,9 @@ def read_steps(
     return tuple(steps)
 
 
-def find_warnings(steps: Sequence[TracedStep], object_count: int) -> list[str]:
+def find_warnings(steps: Sequence[TracedStep]) -> list[str]:
     """Says where "the X" did not pick out exactly one object, or an assumption failed."""
-    warnings = [] if object_count else ["No object was found in the image."]
+    warnings = []
     read = {source for step in steps for source in step.inputs}  # a `unique` may be only a check
     for position, step in enumerate(steps):
         if step.operation == "unique" and (matches := len(steps[step.inputs[0]].objects)) != 1:

@@ -21,8 +21,12 @@ def add_core_keys(cfg: CfgNode) -> None:
     cfg.MODEL.DEVICE = "auto"
     # A checkpoint to evaluate or to start training from.
     cfg.MODEL.WEIGHTS = ""
-    # The concept learner that `vsa ask` uses when it is given no run.
+    # The concept learner that `vsa ask` uses when it is given no run. Empty: every image goes to
+    # `FALLBACK_CONFIG`.
     cfg.MODEL.FALLBACK_WEIGHTS = "shipped://learner.pth"
+    # The config of the model that it takes for an image outside that learner's world. Empty: such
+    # an image is refused.
+    cfg.MODEL.FALLBACK_CONFIG = "shipped://everyday/model.yaml"
     # Where boxes come from: a name in the detectors registry.
     cfg.MODEL.DETECTOR = "annotated"
     # The checkpoint of a trained detector.

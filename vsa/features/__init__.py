@@ -4,6 +4,7 @@ from vsa.features.backbone import Backbone
 from vsa.features.crops import Changes, Crop, Extractor, crops_of, cut
 from vsa.features.hub import Source, create_timm, find_model, loading
 from vsa.features.pictures import AnyImage, as_pixels, whole_images
+from vsa.features.proposals import ProposalNetwork, Proposals
 from vsa.features.text import TextTower, has_text_tower
 
 __all__ = [
@@ -12,6 +13,8 @@ __all__ = [
     "Changes",
     "Crop",
     "Extractor",
+    "ProposalNetwork",
+    "Proposals",
     "Source",
     "TextTower",
     "as_pixels",

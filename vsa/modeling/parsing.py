@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from vsa.config import CfgNode
 from vsa.data import Question, QuestionDataset, QuestionTable
@@ -24,6 +24,8 @@ class Parser(ABC):
     """Chosen by `MODEL.PARSER`. Its programs use only the words of its vocabulary."""
 
     name: str = ""  # `build_parser` sets it
+    # Its programs may hold words outside the vocabulary, so a dataset needs to list none.
+    takes_any_word: ClassVar[bool] = False
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary

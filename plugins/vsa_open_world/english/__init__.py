@@ -1,0 +1,1 @@
+"""English with words that no vocabulary lists."""

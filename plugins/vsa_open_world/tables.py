@@ -1,0 +1,135 @@
+"""Picks the objects that a program needs, and fills the executor's tables for them."""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import logsigmoid
+
+from vsa.concepts import View
+from vsa.limits import MAX_OBJECTS
+from vsa.structures import CERTAIN, IMPOSSIBLE, ScoreTables, Vocabulary
+from vsa_open_world import geometry
+from vsa_open_world.judge import Judge
+from vsa_open_world.lexicon import IMAGE, THING
+from vsa_open_world.needs import Needs
+
+STEEPNESS = 3.0  # of a box's logit, as its likeness falls behind the best box's
+COMPANY = 1.5  # logits that a box gains because the noun is surely in the image
+NEAR_MISS = -3.0  # training also sees boxes down to this logit, so that it can raise them
+ABSENT = -3.0  # nothing is true of a presumed thing that scores less
+BENEFIT_OF_DOUBT = 6.0  # logits, for unlisted words that only describe what is meant
+SHORT_CLAUSE = 2  # words
+MOST_PAIRED = 3  # boxes of each noun between which the text tower judges a relation
+EPSILON = 1e-6
+
+
+def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool) -> View:
+    found = {
+        noun: _instances(judge, noun, share_of_best, is_presumed, training)
+        for noun, is_presumed in needs.nouns.items()
+    }
+    rows = _in_order(judge, {row for logits in found.values() for row in logits})
+    boxes, (width, height) = judge.boxes(rows), judge.image.box[2:]
+    slots = {noun: [*map(rows.index, logits)] for noun, logits in found.items()}
+    hierarchy = {family: list(judge.lexicon.families[family]) for _, family in needs.families}
+    said = [*found, *(word for _, word in needs.properties), *needs.options]
+    concepts = tuple(dict.fromkeys([*said, *(w for words in hierarchy.values() for w in words)]))
+    words = Vocabulary(tuple(hierarchy), concepts, tuple(dict.fromkeys(needs.relations)))
+
+    size, column = max(len(rows), 1), concepts.index  # there is always one slot
+    full = judge.noun_offsets.weight.new_full
+    table = full((size, len(concepts)), -CERTAIN)
+    for noun, logits in found.items():
+        for slot, logit in zip(slots[noun], logits.values(), strict=True):
+            table[slot, column(noun)] = logit
+    ceilings = table.amax(1) - ABSENT
+    table = table.clone()  # the gradient of the ceilings needs the table as it was
+    warnings = []
+    for (noun, word), is_asked in needs.properties.items():
+        if slots[noun]:
+            is_vague = not is_asked and not judge.lexicon.family_of(word)
+            # A long clause mostly tells of the scene, of which one object's crop shows too little.
+            is_of_scene = is_vague and not needs.nouns[noun] and len(word.split()) > SHORT_CLAUSE
+            if is_of_scene and len(slots[noun]) > 1:
+                warnings.append(f'"{word}" was judged on the whole image, not on each {noun}.')
+            judged = judge.said_of(noun, [-1] if is_of_scene else [*found[noun]], word)
+            judged = judged + BENEFIT_OF_DOUBT * is_vague
+            table[slots[noun], column(word)] = judged.minimum(ceilings[slots[noun]])
+    query = full((size, len(hierarchy), len(concepts)), IMPOSSIBLE)
+    for place, options in enumerate(hierarchy.values()):
+        query[:, place, [*map(column, options)]] = -CERTAIN
+    for noun, family in dict.fromkeys(needs.families):
+        if slots[noun]:
+            cells = torch.tensor(slots[noun])[:, None], words.attributes.index(family)
+            logits_of_words = judge.family(noun, [*found[noun]], family)
+            query[(*cells, [*map(column, hierarchy[family])])] = logsigmoid(logits_of_words)
+    chances = query.softmax(2)
+    same = torch.logit(torch.einsum("ikc,jkc->ijk", chances, chances), EPSILON)
+
+    shares = np.pad(boxes / np.float32([width, height] * 2), ((0, size - len(rows)), (0, 0)))
+    relations = full((size, size, len(words.relations)), -CERTAIN)
+    decided = geometry.relations(shares)
+    for place, name in enumerate(words.relations):
+        if name in decided:
+            relations[..., place] = table.new_tensor(decided[name].clip(-CERTAIN, CERTAIN))
+    for noun, name, landmark in needs.pairs:
+        pairs = [*product(slots[landmark][:MOST_PAIRED], slots[noun][:MOST_PAIRED])]
+        if pairs and name in words.relations and name not in decided:
+            both = boxes[np.array(pairs)]  # (pairs, 2, 4)
+            around = np.hstack([both[..., :2].min(1), both[..., 2:].max(1)])
+            cells_of_pairs = (*torch.tensor(pairs).T, words.relations.index(name))
+            relations[cells_of_pairs] = judge.relation((noun, name, landmark), around)
+    relations = relations.minimum(torch.minimum(ceilings[:, None], ceilings)[..., None])
+
+    valid = torch.arange(size, device=table.device) < len(rows)
+    parts = valid, table, relations, same, query, table.new_tensor(shares)
+    tables = ScoreTables(*(part[None] for part in (*parts, table.new_tensor(width / height))))
+    return View(boxes, tables, words, hierarchy, tuple(warnings))
+
+
+def _instances(
+    judge: Judge, noun: str, share_of_best: float, is_presumed: bool, training: bool
+) -> dict[int, Tensor]:
+    """Each box of the noun, best first, with its logit. A presumed noun always gets one.
+
+    The detector's scores differ more between images than within one. So the best box says whether
+    the noun is there, and the others are measured against that box.
+    """
+    if noun == IMAGE:
+        return {-1: judge.noun_offsets.weight.new_tensor(CERTAIN)}
+    if not len(judge.proposals.boxes):
+        return {}
+    logits, likeness = judge.noun(noun)
+    best = int(likeness.where(logits > 0, logits + IMPOSSIBLE).argmax())
+    if noun != THING:
+        lead = STEEPNESS * (likeness - likeness[best] - math.log(share_of_best))
+        logits = (
+            (logits + COMPANY)
+            .minimum(lead)
+            .minimum(logits[best] - EPSILON)
+            .index_put((torch.tensor(best),), logits[best])
+        )
+    elif judge.given is not None:  # whatever the user has boxed is a thing
+        logits = logits.clamp(min=CERTAIN)
+    ranked = likeness.argsort(descending=True)
+    likely = ranked[logits[ranked] > NEAR_MISS * training].tolist()
+    rows = [*dict.fromkeys([best] * (is_presumed or training or bool(likely)) + likely)]
+    if judge.given is None:
+        rows = geometry.distinct(judge.proposals.boxes, rows)
+        if noun != THING and not training:  # a table holds many things, but no two tables
+            is_group = geometry.are_groups(judge.boxes(rows))
+            rows = [row for row, skipped in zip(rows, is_group, strict=True) if not skipped]
+    return {row: logits[row] for row in rows[:MAX_OBJECTS]}
+
+
+def _in_order(judge: Judge, rows: set[int]) -> list[int]:
+    """From left to right, or as they were given. The whole image comes last."""
+    whole = [-1] * (-1 in rows)
+    if judge.given is not None:
+        return [*range(len(judge.given)), *whole]
+    return sorted(rows - {-1}, key=lambda row: (judge.boxes([row])[0, ::2].sum(), row)) + whole
