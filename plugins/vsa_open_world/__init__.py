@@ -30,8 +30,8 @@ def register_config(cfg: CfgNode) -> None:
     cfg.OPEN_WORLD.LEEWAY = 0.4
     # How much of what the context alone suggests is subtracted by the scorer `context_shortcut`.
     cfg.OPEN_WORLD.SHORTCUT_STRENGTH = 0.25
-    # In training, the weight of the offsets' squared length in the loss.
-    cfg.OPEN_WORLD.OFFSET_PENALTY = 1.0
+    # In training, the weight of the offsets' mean squared length, in logits, in the loss.
+    cfg.OPEN_WORLD.OFFSET_PENALTY = 0.003
 
 
 @hookimpl

@@ -29,11 +29,15 @@ class Offsets(nn.Module):
         self.rows = {word: row for row, word in enumerate(words)}
         self.weight = nn.Parameter(torch.zeros(len(words), dim))
 
-    def forward(self, words: Sequence[str], vectors: np.ndarray) -> Tensor:
-        """(W, D) from the words' text vectors."""
+    def forward(self, words: Sequence[str], vectors: np.ndarray, keys: Tensor) -> Tensor:
+        """(W, D) from the words' text vectors, for use with `keys` (n, D).
+
+        An offset is in logits whatever the keys' length, so one learning rate suits both towers.
+        """
         tuned = torch.tensor(vectors, device=self.weight.device)
         if places := [place for place, word in enumerate(words) if word in self.rows]:
-            tuned[places] += self.weight[[self.rows[words[place]] for place in places]]
+            offsets = self.weight[[self.rows[words[place]] for place in places]]
+            tuned[places] += offsets / keys.norm(dim=1).mean()
         return tuned
 
 
@@ -86,14 +90,15 @@ class Judge:
         """(n,) of a noun, a relation and a landmark, in boxes that hold both things."""
         noun, relation, landmark = pair
         texts = [captions.of_relation(noun, link, landmark) for link in (relation, "and")]
-        stated, neutral = self.property_offsets([relation, ""], self.encoder.embed(texts))
-        return self._tensor(self.encoder.keys(self.image, boxes)) @ (stated - neutral)
+        keys = self._tensor(self.encoder.keys(self.image, boxes))
+        stated, neutral = self.property_offsets([relation, ""], self.encoder.embed(texts), keys)
+        return keys @ (stated - neutral)
 
     def _noun_contest(
         self, words: Sequence[str], rows: slice | list[int], rivalry: bool
     ) -> Contest:
         keys, shifts = self._tensor(self.proposals.keys), self._tensor(self.proposals.shifts)
-        vectors = self.noun_offsets(words, self.detector.embed(words))
+        vectors = self.noun_offsets(words, self.detector.embed(words), keys)
         context = keys.sum(0) / max(len(keys), 1)
         return Contest(keys[rows], shifts[rows], vectors, context, rivalry, exhaustive=False)
 
@@ -105,11 +110,11 @@ class Judge:
         carrier = THING if is_look else noun
         texts = [captions.of_property(carrier, word) for word in words]
         embedded = self.encoder.embed([*texts, captions.of_noun(carrier), captions.of_noun(noun)])
-        vectors = self.property_offsets([*words, "", ""], embedded)
         keys = self._tensor(self.encoder.keys(self.image, self.boxes(rows)))
         if is_look:
             whole = self._tensor(self.encoder.keys(self.image, self.boxes([-1])))
             keys = CROP_WEIGHT * keys + IMAGE_WEIGHT * whole
+        vectors = self.property_offsets([*words, "", ""], embedded, keys)
         # The noun's text takes the place of the box, as a key of the same length.
         context = vectors[-1] * keys.norm(dim=1).mean()
         if is_look and self.detector.judges_looks:

@@ -71,7 +71,7 @@ def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool)
     chances = query.softmax(2)
     same = torch.logit(torch.einsum("ikc,jkc->ijk", chances, chances), EPSILON)
 
-    shares = np.pad(boxes / np.float32([width, height] * 2), ((0, size - len(rows)), (0, 0)))
+    shares = np.pad(boxes / ([width, height] * 2), ((0, size - len(rows)), (0, 0)))
     relations = full((size, size, len(words.relations)), -CERTAIN)
     decided = geometry.relations(shares)
     for place, name in enumerate(words.relations):

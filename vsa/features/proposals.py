@@ -65,7 +65,7 @@ class ProposalNetwork:
         rows = torch.tensor(rows).float().numpy()  # NumPy widens halves several times as slowly
         centres, halves = rows[:, :2], rows[:, 2:4] / 2
         shares = np.hstack([centres - halves, centres + halves]).clip(0, 1)
-        return Proposals(shares * np.float32(image.box[2:] * 2), rows[:, 5:], rows[:, 4])
+        return Proposals(shares * np.array(image.box[2:] * 2, np.float32), rows[:, 5:], rows[:, 4])
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """(texts, D) float32, of unit length."""
