@@ -56,7 +56,7 @@ USUAL_COLORS = {
     "giraffe": "brown", "hot dog": "brown", "sandwich": "brown", "donut": "brown",
 }  # fmt: skip
 NEW_HUES = {"blue": 220, "purple": 280, "green": 120}  # degrees
-LEAST_SIDE, LEAST_CONFIDENCE, MOST_RECOLORED = 40, 0.8, 60
+LEAST_SIDE, LEAST_CONFIDENCE, MOST_RECOLORED = 32, 0.6, 40
 
 
 class Row(NamedTuple):
@@ -231,12 +231,15 @@ def unusual_colors(predictor: vsa.Predictor, rows: Sequence[Row]) -> Iterator[Ro
     made = 0
     for image, noun in track(named, "Recolouring"):
         trace = predictor.ask(pixels := as_pixels(image), f"Is there a {noun}?")
-        if len(trace.boxes) != 1 or (trace.confidence or 0) < LEAST_CONFIDENCE:
+        if trace.answer == "no" or (trace.confidence or 0) < LEAST_CONFIDENCE:
             continue
-        (box,), usual = trace.boxes, USUAL_COLORS[noun]
-        if (box[2:] - box[:2]).min() >= LEAST_SIDE and (made := made + 1) <= MOST_RECOLORED:
+        boxes, usual, changed = trace.boxes, USUAL_COLORS[noun], pixels
+        side = (boxes[:, 2:] - boxes[:, :2]).min(1).max()
+        if side >= LEAST_SIDE and (made := made + 1) <= MOST_RECOLORED:
             others = [color for color in NEW_HUES if color != usual]
-            changed = recolor(pixels, box, NEW_HUES[new := others[made % len(others)]])
+            new = others[made % len(others)]
+            for box in boxes:
+                changed = recolor(changed, box, NEW_HUES[new])
             yield Row(changed, f"What color is the {noun}?", new, "Names the new colour")
             yield Row(changed, f"Is the {noun} {new}?", "yes", "Affirms the new colour")
             yield Row(changed, f"Is the {noun} {usual}?", "no", "Denies the usual colour")

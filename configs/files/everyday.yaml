@@ -9,7 +9,7 @@ DATASETS:
   TRAIN: [files_train]
   TEST: [files_test]
 SOLVER:
-  MAX_ITER: 150
+  MAX_ITER: 100
   IMS_PER_BATCH: 16  # questions
   BASE_LR: 0.01
   WEIGHT_DECAY: 0.0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,7 +43,7 @@ class Offsets(nn.Module):
 
 @dataclass
 class Judge:
-    """Each method gives log-odds. A row is a proposal's position, and -1 is the whole image."""
+    """A row is a proposal's position, and -1 is the whole image."""
 
     image: Crop
     given: np.ndarray | None  # boxes that take the place of the detector's
@@ -67,6 +67,8 @@ class Judge:
         """(P,) the noun's logit among its rivals, and (P,) its likeness, which ranks boxes."""
         own = self.lexicon.examples(noun)
         rivals = [] if noun == THING else self.lexicon.rivals(noun, KIND)
+        if len(rivals) == len(self.lexicon.things):  # a "poodle" would lose to "dog"
+            rivals.pop(int((self.detector.embed(rivals) @ self.detector.embed([noun]).T).argmax()))
         words = [*dict.fromkeys([noun] * (noun != THING) + list(own))]
         contest = self._noun_contest([*words, *rivals], slice(None), rivalry=bool(rivals))
         likeness = (contest.keys @ contest.vectors[: len(words)].T).amax(1) + contest.shifts
@@ -74,20 +76,20 @@ class Judge:
         return logits - THING_MARGIN * (noun == THING), likeness
 
     def family(self, noun: str, rows: list[int], family: str) -> Tensor:
-        """(n, W) of each word of the family."""
+        """(n, W) logits of the family's words. A query's own softmax makes them compete."""
         words = self.lexicon.families[family]
         if family in self.lexicon.noun_families and noun != IMAGE:
-            return self._score(self._noun_contest(words, rows, rivalry=True))
-        return self._score(self._contest(noun, rows, words, family))
+            return self._score(self._noun_contest(words, rows, rivalry=False))
+        return self._score(replace(self._contest(noun, rows, words, family), rivalry=False))
 
     def said_of(self, noun: str, rows: list[int], word: str) -> Tensor:
-        """(n,) of something that is said of the noun."""
+        """(n,) log-odds of something that is said of the noun."""
         family = self.lexicon.family_of(word)
         words = [word, *(self.lexicon.rivals(word, family) if family else ())]
         return self._score(self._contest(noun, rows, words, family))[:, 0]
 
     def relation(self, pair: tuple[str, str, str], boxes: np.ndarray) -> Tensor:
-        """(n,) of a noun, a relation and a landmark, in boxes that hold both things."""
+        """(n,) log-odds of a noun, a relation and a landmark, in boxes that hold both."""
         noun, relation, landmark = pair
         texts = [captions.of_relation(noun, link, landmark) for link in (relation, "and")]
         keys = self._tensor(self.encoder.keys(self.image, boxes))

@@ -44,7 +44,8 @@ class Lexicon:
 
     def rivals(self, word: str, family: str) -> list[str]:
         """The words of `family` that cannot hold together with `word`."""
-        names = {word, word.split()[-1]}  # a "fighter jet" is a jet, and so an airplane
+        # A "fighter jet" is a jet, and so an airplane. A "hot dog" is listed, and so no dog.
+        names = {word, *([] if word in self.families[family] else word.split())}
         broader = set[str]().union(*map(self._broader, names))
         return [
             other

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from vsa.structures import Argument, Program, Type, find_operation
+from vsa_open_world.english.words import PREPOSITIONS
 
 
 @dataclass
@@ -12,6 +13,7 @@ class Needs:
     """Dicts keep the program's order, so that answers do not depend on how texts hash."""
 
     nouns: dict[str, bool] = field(default_factory=dict)  # and whether each is presumed to exist
+    sifted: set[str] = field(default_factory=set)  # nouns of which more than the best box matters
     # By noun and words: whether they are asked, or only describe what is meant.
     properties: dict[tuple[str, str], bool] = field(default_factory=dict)
     families: list[tuple[str, str]] = field(default_factory=list)  # noun, family
@@ -26,6 +28,9 @@ class Needs:
         for name, inputs, word in steps:
             operation = find_operation(name)
             read = subjects[inputs[0]] if inputs else []
+            if name != "unique":
+                sets = (i for i in inputs if find_operation(steps[i].operation).output is Type.SET)
+                needs.sifted.update(noun for source in sets for noun in subjects[source])
             if name == "filter" and not read:
                 needs.nouns.setdefault(word, False)
                 read = [word]
@@ -34,7 +39,9 @@ class Needs:
             elif name == "unique":
                 needs.nouns |= dict.fromkeys(read, True)
             elif name == "exist":
-                sought = [key for key in needs.properties if key[0] in read]
+                # In "Is there a cup in the room?", the room is not in question.
+                said = (key for key in needs.properties if key[0] in read)
+                sought = [key for key in said if key[1].split()[0] not in PREPOSITIONS]
                 needs.properties |= dict.fromkeys(sought, True)
             elif name == "union":
                 read = [*read, *subjects[inputs[1]]]

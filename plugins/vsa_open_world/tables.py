@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import logsigmoid
 
 from vsa.concepts import View
 from vsa.limits import MAX_OBJECTS
@@ -19,10 +18,13 @@ from vsa_open_world.lexicon import IMAGE, THING
 from vsa_open_world.needs import Needs
 
 STEEPNESS = 3.0  # of a box's logit, as its likeness falls behind the best box's
+CLOSE_CALL = -0.5  # the best box is the likest of those that score more among the noun's rivals
+TIE_BREAK = 1e-3
 COMPANY = 1.5  # logits that a box gains because the noun is surely in the image
 NEAR_MISS = -3.0  # training also sees boxes down to this logit, so that it can raise them
+MOST_NEAR_MISSES = 2
 ABSENT = -3.0  # nothing is true of a presumed thing that scores less
-BENEFIT_OF_DOUBT = 6.0  # logits, for unlisted words that only describe what is meant
+BENEFIT_OF_DOUBT = 8.0  # logits, for unlisted words that only describe what is meant
 SHORT_CLAUSE = 2  # words
 MOST_PAIRED = 3  # boxes of each noun between which the text tower judges a relation
 EPSILON = 1e-6
@@ -35,7 +37,12 @@ def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool)
     }
     rows = _in_order(judge, {row for logits in found.values() for row in logits})
     boxes, (width, height) = judge.boxes(rows), judge.image.box[2:]
-    slots = {noun: [*map(rows.index, logits)] for noun, logits in found.items()}
+    # Each box that is judged costs a crop, and "the dog" means only the best.
+    judged_rows = {
+        noun: [*logits][: None if training or noun in (*needs.sifted, THING) else 1]
+        for noun, logits in found.items()
+    }
+    slots = {noun: [*map(rows.index, chosen)] for noun, chosen in judged_rows.items()}
     hierarchy = {family: list(judge.lexicon.families[family]) for _, family in needs.families}
     said = [*found, *(word for _, word in needs.properties), *needs.options]
     concepts = tuple(dict.fromkeys([*said, *(w for words in hierarchy.values() for w in words)]))
@@ -45,8 +52,8 @@ def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool)
     full = judge.noun_offsets.weight.new_full
     table = full((size, len(concepts)), -CERTAIN)
     for noun, logits in found.items():
-        for slot, logit in zip(slots[noun], logits.values(), strict=True):
-            table[slot, column(noun)] = logit
+        for row, logit in logits.items():
+            table[rows.index(row), column(noun)] = logit
     ceilings = table.amax(1) - ABSENT
     table = table.clone()  # the gradient of the ceilings needs the table as it was
     warnings = []
@@ -57,7 +64,7 @@ def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool)
             is_of_scene = is_vague and not needs.nouns[noun] and len(word.split()) > SHORT_CLAUSE
             if is_of_scene and len(slots[noun]) > 1:
                 warnings.append(f'"{word}" was judged on the whole image, not on each {noun}.')
-            judged = judge.said_of(noun, [-1] if is_of_scene else [*found[noun]], word)
+            judged = judge.said_of(noun, [-1] if is_of_scene else judged_rows[noun], word)
             judged = judged + BENEFIT_OF_DOUBT * is_vague
             table[slots[noun], column(word)] = judged.minimum(ceilings[slots[noun]])
     query = full((size, len(hierarchy), len(concepts)), IMPOSSIBLE)
@@ -66,8 +73,8 @@ def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool)
     for noun, family in dict.fromkeys(needs.families):
         if slots[noun]:
             cells = torch.tensor(slots[noun])[:, None], words.attributes.index(family)
-            logits_of_words = judge.family(noun, [*found[noun]], family)
-            query[(*cells, [*map(column, hierarchy[family])])] = logsigmoid(logits_of_words)
+            logits_of_words = judge.family(noun, judged_rows[noun], family)
+            query[(*cells, [*map(column, hierarchy[family])])] = logits_of_words
     chances = query.softmax(2)
     same = torch.logit(torch.einsum("ikc,jkc->ijk", chances, chances), EPSILON)
 
@@ -105,26 +112,27 @@ def _instances(
     if not len(judge.proposals.boxes):
         return {}
     logits, likeness = judge.noun(noun)
-    best = int(likeness.where(logits > 0, logits + IMPOSSIBLE).argmax())
+    best = int(likeness.where(logits > CLOSE_CALL, logits + IMPOSSIBLE).argmax())
     if noun != THING:
+        is_best = torch.arange(len(logits), device=logits.device) == best
         lead = STEEPNESS * (likeness - likeness[best] - math.log(share_of_best))
-        logits = (
-            (logits + COMPANY)
-            .minimum(lead)
-            .minimum(logits[best] - EPSILON)
-            .index_put((torch.tensor(best),), logits[best])
-        )
+        others = (logits + COMPANY).minimum(lead).minimum(logits.max() - TIE_BREAK)
+        logits = logits.max().where(is_best, others)
     elif judge.given is not None:  # whatever the user has boxed is a thing
         logits = logits.clamp(min=CERTAIN)
     ranked = likeness.argsort(descending=True)
-    likely = ranked[logits[ranked] > NEAR_MISS * training].tolist()
+    least = NEAR_MISS * (training and not is_presumed)
+    likely = ranked[logits[ranked] > least][:MAX_OBJECTS].tolist()
     rows = [*dict.fromkeys([best] * (is_presumed or training or bool(likely)) + likely)]
     if judge.given is None:
         rows = geometry.distinct(judge.proposals.boxes, rows)
-        if noun != THING and not training:  # a table holds many things, but no two tables
+        if noun != THING and not (
+            training or is_presumed
+        ):  # a table holds many things, but no two tables
             is_group = geometry.are_groups(judge.boxes(rows))
             rows = [row for row, skipped in zip(rows, is_group, strict=True) if not skipped]
-    return {row: logits[row] for row in rows[:MAX_OBJECTS]}
+    kept = int((logits[rows] > 0).sum()) + MOST_NEAR_MISSES
+    return {row: logits[row] for row in rows[:kept]}
 
 
 def _in_order(judge: Judge, rows: set[int]) -> list[int]:

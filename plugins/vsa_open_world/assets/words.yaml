@@ -90,6 +90,7 @@ kinds:
   refrigerator: fridge
   oven: stove
   cup: mug, glass
+  glass: glasses
   plate: dish, tray, platter
   donut: doughnut, pastry
   cake: cupcake, dessert, pastry

@@ -20,7 +20,9 @@ RELATIONS = {
     "right": r"((to|on|at) the )?right( hand)?( side)? (of|from)",
     "front": r"(in|at) (the )?front of|ahead of|before",
     "behind": r"behind|beyond|(at|in) (the )?(back|rear) of",
-    "far": r"far( away)? from|away from|apart from|detached from",
+    "far": r"far( away)? from|away from|apart from",
+    "outside": r"outside( of)?|out of",
+    "off": r"off( of)?|detached from|separate from",
     "near": r"near( to)?|next to|close to|beside|by|adjacent to|alongside|along"
     r"|(at|on|by) the (side|edge) of",
     "in": r"in the (middle|center) of|inside( of)?|within|into|in|enclosed by|(a )?part of|among",
@@ -28,12 +30,12 @@ RELATIONS = {
     "above": r"above|over",
     "below": r"below",
     "under": r"under|beneath|underneath",
-    "around": r"around|surrounding|containing|enclosing",
+    "around": r"around|surrounding|containing|enclosing|consisting of|(with|having) as a part",
     "touching": r"touching|against|attached to|connected to|at",
     "with": r"with|having|wearing|holding|carrying",
 }
 # These take a landmark, but boxes cannot decide them.
-UNBOXED = r"across from|opposite( to| of)?|(parallel|perpendicular) to|towards?|past|off( of)?"
+UNBOXED = r"across( from)?|opposite( to)?|(parallel|perpendicular) to|towards?|past|through"
 SIDES = {
     "left": "left", "right": "right", "top": "above", "bottom": "below", "middle": "middle",
     "center": "middle",
@@ -45,7 +47,7 @@ SUPERLATIVES = {
 }  # fmt: skip
 SIZES = {"big": "large", "large": "large", "small": "small", "little": "small"}
 # With these, "on the branch" more often sets the scene than picks some things from others.
-LOOSE = ("in", "on", "near", "touching", "with", "around")
+LOOSE = ("in", "outside", "on", "off", "near", "touching", "with", "around")
 _SKIPPED = english.AUXILIARIES | english.RELATIVES | english.IDLE | {"located", "placed", "and"}
 
 
@@ -151,6 +153,10 @@ class Phrases:
         return is_listed or english.looks_like_adjective(word) or english.is_participle(word)
 
     def _restrict(self, found: str, words: list[str], is_one: bool) -> str:
+        if words[:1] == ["and"] and words[1:]:  # "cats and dogs", or "plates and a glass of juice"
+            if english.is_plural(words[1]) and not self._essential(words[2:]):
+                return f"union({found}, {self.objects(self.read(words[1:]))})"
+            return f"filter[{' '.join(words)}]({found})"
         if not (words := self._essential(words)):
             return found
         if words[0] in ("not", "without"):
@@ -169,7 +175,7 @@ class Phrases:
     def _places(self, words: list[str], is_sought: bool, by_text: bool = False) -> str | None:
         """The set of whatever is where `words` say, unless they name no landmark with a box.
 
-        A loose landmark that the lexicon lacks is looked for only if it `is_sought`.
+        Unless it `is_sought`, a loose landmark must be a listed thing with no more said of it.
         """
         if side := _side(words):
             return f"region[{side}]"
@@ -179,7 +185,8 @@ class Phrases:
         if landmark.noun.split()[-1] in self.lexicon.settings:
             return None
         is_loose = relation in LOOSE and words[0] in english.PREPOSITIONS
-        if is_loose and not (is_sought or self.lexicon.is_listed(landmark.noun)):
+        is_plain = self.lexicon.is_listed(landmark.noun) and not self._essential(landmark.clause)
+        if is_loose and not (is_sought or is_plain):
             return None
         if relation == "in" and self.lexicon.is_kind_of(landmark.noun, "clothing"):
             relation = "with"

@@ -42,7 +42,7 @@ FAMILY_NAMES = {"game": "sport", "location": "place", "activity": "action", "emo
 WHOLE_FAMILIES = ("place", "room", "sport", "weather", "season", "time of day")
 # Where the object of a verb is, as seen from its subject.
 OBJECT_PLACES = {"wearing": "in", "riding": "under", "holding": "touching", "carrying": "touching"}
-VERBS = ("have", "wear", "hold", "carry", "ride", "contain", "touch")
+VERBS = ("have", "wear", "hold", "carry", "ride", "contain", "consist", "touch")
 COMPARISONS = {
     "more than": "greater_than({}, {})", "fewer than": "less_than({}, {})",
     "less than": "less_than({}, {})", "at least": "negate(less_than({}, {}))",

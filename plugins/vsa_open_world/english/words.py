@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from difflib import get_close_matches
 
 
 def _set(text: str) -> frozenset[str]:
@@ -44,7 +45,7 @@ _SINGULARS = {
 }  # fmt: skip
 _SAME_IN_PLURAL = _set(
     "sheep deer fish cattle aircraft skis scissors jeans pants shorts trousers fries clothes "
-    "sunglasses goggles species"
+    "glasses sunglasses goggles species"
 )
 _NOT_PLURAL = _set("sports gas canvas lens christmas news arts tennis iris pelvis trellis")
 _KEEPS_IE = _set("cookies brownies movies ties neckties pies selfies smoothies veggies hoodies")
@@ -71,7 +72,12 @@ def tidy(question: str) -> str:
     text = " ".join(re.findall(r"[^\W_]+(?:['-][^\W_]+)*", plain))
     for pattern, replacement in _CONTRACTIONS.items():
         text = re.sub(pattern, replacement, text)
-    return text
+    return re.sub(r"(?:(?<=in the )|(?<=in this ))\w+$", _respell, text)
+
+
+def _respell(found: re.Match[str]) -> str:
+    """A slip in "in the picture" would make a landmark of it."""
+    return [*get_close_matches(found[0], ("image", "picture", "photo"), cutoff=0.8), found[0]][0]
 
 
 def is_plural(word: str) -> bool:

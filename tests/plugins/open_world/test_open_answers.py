@@ -50,6 +50,8 @@ def test_answers_agree_with_random_scenes(predictor):
         ("Is this a beach?", "yes"),
         ("Is this a kitchen?", "no"),
         ("Is it sunny?", "yes"),
+        ("Is there a bus in the distance?", "yes"),
+        ("Is there a bus towing cars?", "no"),
         ("Is it raining?", "no"),
         ("Where is this?", "beach"),
         ("What vehicle is this?", "bus"),
@@ -156,8 +158,8 @@ def test_geometry_of_a_cup_on_a_table_under_a_lamp():
     cup, table, lamp = [0.4, 0.4, 0.5, 0.52], [0.2, 0.5, 0.8, 0.9], [0.35, 0.0, 0.5, 0.1]
     tables = geometry.relations(np.array([cup, table, lamp]))
     of_cup = [{name for name, t in tables.items() if t[landmark, 0] > 0} for landmark in (1, 2)]
-    assert of_cup[0] == {"left", "above", "behind", "near", "on", "touching", "with"}
-    assert of_cup[1] == {"right", "below", "front", "far", "under"}
+    assert of_cup[0] == {"left", "above", "behind", "near", "outside", "on", "touching", "with"}
+    assert of_cup[1] == {"right", "below", "front", "far", "outside", "off", "under"}
     herd = np.array([[0, 0, 10, 10], [0, 0, 4, 9], [5, 0, 9, 9], [5, 0, 9, 8.5]])
     assert geometry.distinct(herd, [2, 3, 1]) == [2, 1]
     assert geometry.are_groups(herd[:3]).tolist() == [True, False, False]
