@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +18,7 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
+from scipy.special import softmax
 
 import vsa
 from vsa.classifier.evaluator import calibration_error
@@ -116,7 +118,7 @@ class Bench:
             if not has_text_tower(self.extractor.backbone):
                 return None
             tower = TextTower(self.extractor.backbone)
-            return tower.images(test.features) @ zero_shot(tower, names).T
+            return softmax(tower.scale * tower.images(test.features) @ zero_shot(tower, names).T, 1)
         interventions = build_interventions(cfg, cfg.ROBUST.INTERVENTIONS)
         changes = Changes(self.extractor, train.crops, interventions, cfg.ROBUST.INTERVENED_OBJECTS)
         y: Any = train.table.codes[:, 0]
@@ -151,7 +153,7 @@ class Bench:
                 if (said := self.probabilities(task.with_val(seed), method, seed)) is not None:
                     right, own = said.argmax(1) == truth, groups[is_test]
                     worst = min(right[own == g].mean() for g in {*own} if (own == g).sum() >= 10)
-                    error = calibration_error(said.max(1).clip(0)[is_seen], right[is_seen])
+                    error = calibration_error(said.max(1)[is_seen], right[is_seen])
                     figures[method].append((100 * right.mean(), 100 * worst, error))
             for method, rows in figures.items():
                 (mean, worst, error), spread = np.mean(rows, 0), np.ptp(rows, axis=0)[0]
@@ -281,16 +283,18 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("what", choices=["methods", "fair", "shuffled", "planted", "tower"])
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--first", type=int, metavar="N", help="only the first N data sets")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--set", nargs="+", default=[], metavar="KEY VALUE", help="config keys")
     arguments = parser.parse_args()
     bench, data = Bench(arguments.set), arguments.data
     match arguments.what:
         case "methods":
-            bench.compare(biased(data), arguments.methods, arguments.seeds)
+            tasks = islice(biased(data), arguments.first)
+            bench.compare(tasks, arguments.methods, arguments.seeds)
         case "fair":
-            tasks = iter([styles(data, "fair"), *cards(data, rare=False)])
-            bench.compare(tasks, ["Plain", "Ours, codes", "Ours, names"], arguments.seeds)
+            even = iter([styles(data, "fair"), *cards(data, rare=False)])
+            bench.compare(even, ["Plain", "Ours, codes", "Ours, names"], arguments.seeds)
         case other:
             {"shuffled": shuffled, "planted": planted, "tower": tower}[other](bench, data)
 

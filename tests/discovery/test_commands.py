@@ -60,7 +60,7 @@ def test_without_the_model_the_rest_runs_and_says_how_to_get_it(framed, tmp_path
     (tmp_path / "empty/config.json").write_text('{"model_type": "siglip"}')
     assert audit(framed, tmp_path, *keys) == 0
     said = capsys.readouterr().out
-    assert "is border" in said and "were left out" in said and "hf download" in said
+    assert "Shortcut by border" in said and "were left out" in said and "hf download" in said
     assert "a sample of 100 of the 160" in said
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from vsa.audit.leaks import MIN_GAIN, SIGNIFICANCE, gain
 from vsa.audit.objects import Objects
@@ -41,6 +41,7 @@ MAX_HEADLINES = 6  # for single attributes
 MAX_CONCEPTS = 12  # named for each attribute
 MAX_ILLUSTRATED = 16  # leaks
 SCENE_SIDE = 240
+EXAMPLE_SIDE = 124  # two strips of four fit across the page
 GAP = 4
 
 Results = Mapping[str, Any]
@@ -56,7 +57,9 @@ def write_audit_page(
     """`searched` are the objects in which the shortcuts were found."""
 
     def strip(rows: Sequence[int], caption: str) -> list[Picture]:
-        return _strip([_object(searched, row) for row in rows], caption) if searched else []
+        pictures = [_object(searched, row) for row in rows] if searched else []
+        size = EXAMPLE_SIDE, EXAMPLE_SIDE
+        return _strip([ImageOps.contain(each, size) for each in pictures if each], caption)
 
     sections = [
         Section("Findings", _findings(results)),

@@ -23,12 +23,12 @@ def shortcut_blocks(results: Results, strip: Strip) -> list[Any]:
         if cue := CUES.get(entry["family"]):
             how = f"measured {cue.meaning}"
         elif entry["family"] == UNNAMED:
-            how = "clustered the images by their look, so judge by the pictures what it is"
+            how = "clustered the images by their look, which the pictures below show"
         text = (
-            f"{describe_ties(entry)}. The audit {how}. Knowing it removes {entry['strength']:.0%} "
-            f"of the doubt about {entry['attribute']}. Of {results['discovery']['searched']:,} "
-            f"objects, {entry['counterexamples']:,} are counterexamples; some of those may be "
-            "wrong guesses."
+            f"The audit {how}, and found that {describe_ties(entry)}. Knowing it removes "
+            f"{entry['strength']:.0%} of the doubt about {entry['attribute']}. Of "
+            f"{results['discovery']['searched']:,} objects, {entry['counterexamples']:,} are "
+            "counterexamples; some of those may be wrong guesses."
         )
         if entry["echoes"]:
             text += f" These only follow from it: {', '.join(entry['echoes'])}."

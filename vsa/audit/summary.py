@@ -57,8 +57,7 @@ def describe_shortcuts(results: Results) -> Iterator[Finding]:
             )
         is_treatable |= entry["family"] not in CUES or CUES[entry["family"]].is_in_pixels
     if is_treatable:
-        command = f"vsa train --config-file {REMEDY}"
-        yield False, f"`{command}` trains against what was found, and needs no further labels."
+        yield False, f"The config {REMEDY} trains against this, and needs no further labels."
 
 
 def _search(results: Results) -> Iterator[Finding]:

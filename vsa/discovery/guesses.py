@@ -88,6 +88,7 @@ def guess_captions(
         [*captions],
         lambda view: logits(view) + prior,
         contrast_from=CONTRAST_FROM,
+        precedence=1.05,  # red ink is better called red than tinted
         may_be_the_class=family in OF_THE_OBJECT,
         handicaps=prior,
     )

@@ -28,7 +28,7 @@ def describe_ties(entry: Entry) -> str:
 
 
 def describe_shortcut(entry: Entry) -> str:
-    return f"A shortcut to {entry['attribute']} is {title(entry)}: {describe_ties(entry)}."
+    return f"Shortcut by {title(entry)}: {describe_ties(entry)}."
 
 
 def advise(entry: Entry) -> str:
