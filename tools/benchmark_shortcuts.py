@@ -19,6 +19,7 @@ import numpy as np
 import torch
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from scipy.special import softmax
+from sklearn.preprocessing import normalize
 
 import vsa
 from vsa.classifier.evaluator import calibration_error
@@ -237,13 +238,13 @@ def planted(bench: Bench, data: Path) -> None:
         print(f"{kind} in c{number % len(rows)}", *map(describe_shortcut, entries), sep=" | ")
 
 
-def tower(bench: Bench, data: Path, count: int = 24) -> None:
+def tower(bench: Bench, data: Path, rounds: int = 3) -> None:
     """Each way to run the image tower: its CPU time, and how near it stays to float32."""
     import onnxruntime
     from onnxruntime.quantization import quantize_dynamic
 
     task, backbone = styles(data, "fair"), bench.extractor.backbone
-    crops = View(task.table, np.arange(count), None).crops
+    crops = View(task.table, np.arange(8), None).crops
     pixels = np.array([cut(crop.read(), crop.box, backbone.size) for crop in crops])
     network = backbone.load().requires_grad_(False)
 
@@ -257,8 +258,13 @@ def tower(bench: Bench, data: Path, count: int = 24) -> None:
 
     with TemporaryDirectory() as folder, torch.no_grad():
         whole, small = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-        torch.onnx.export(network, (torch.from_numpy(pixels[:8]),), whole, dynamo=False)
-        quantize_dynamic(whole, small, op_types_to_quantize=["MatMul"], per_channel=True)
+        torch.onnx.export(network, (torch.from_numpy(pixels),), whole, dynamo=False)
+        # Only the optimised graph has its weights as the constants that can be quantised.
+        (folding := onnxruntime.SessionOptions()).optimized_model_filepath = f"{folder}/folded.onnx"
+        folding.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        onnxruntime.InferenceSession(whole, folding)
+        folded = folding.optimized_model_filepath
+        quantize_dynamic(folded, small, op_types_to_quantize=["MatMul", "Gemm"], per_channel=True)
         int8: Any = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
         ways = {
             "transformers, float32": run(network),
@@ -267,15 +273,16 @@ def tower(bench: Bench, data: Path, count: int = 24) -> None:
             "ONNX Runtime, float32": session(whole),
             "ONNX Runtime, int8": session(small),
         }
-        exact = None
-        for name, encode in ways.items():
-            encode(pixels[:8])
+        found = {name: encode(pixels).astype(float) for name, encode in ways.items()}
+        seconds = defaultdict(list)
+        for name in [*ways] * rounds:  # in turns, so that other work disturbs all alike
             started = time.process_time()
-            found = np.vstack([encode(batch) for batch in np.split(pixels, count // 8)])
-            seconds, found = (time.process_time() - started) / count, found.astype(float)
-            found /= np.linalg.norm(found, axis=1, keepdims=True)
-            exact = found if exact is None else exact
-            print(f"| {name} | {seconds:.3f} | {(found * exact).sum(1).mean():.4f} |", flush=True)
+            ways[name](pixels)
+            seconds[name].append((time.process_time() - started) / len(pixels))
+    exact = normalize(found["transformers, float32"])
+    for name, embeddings in found.items():
+        cosine = (normalize(embeddings) * exact).sum(1).mean()
+        print(f"| {name} | {np.median(seconds[name]):.3f} | {cosine:.4f} |")
 
 
 def main() -> None:

@@ -134,7 +134,9 @@ def audit(
         elif not is_users(folder):  # it would belong to an earlier audit
             (folder / GROUPS).unlink(missing_ok=True)
         write_results(folder, results)
-        write_audit_page(folder / PAGE, results, objects, asked, inquiry and inquiry.objects)
+        write_audit_page(
+            folder / PAGE, results, objects, asked, inquiry.objects if inquiry else None
+        )
     if answers:
         answers.journal.finish()
     return results

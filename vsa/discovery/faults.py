@@ -24,6 +24,7 @@ HUES = {
     "purple": (0.5, -1, 0.5),
 }
 TINTS = ("overall", "shadows", "highlights", "least", "in all")
+LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 _AXES = np.array([*HUES.values()], np.float32).T
 
 
@@ -64,7 +65,7 @@ def _edges(planes: np.ndarray) -> np.ndarray:
 def _window(pixels: np.ndarray) -> np.ndarray:
     """The middle, in grey, with whole blocks each way."""
     top, left = (max(side - WINDOW, 0) // 2 for side in pixels.shape[:2])
-    gray = pixels[top : top + WINDOW, left : left + WINDOW] @ np.float32([0.3, 0.59, 0.11])
+    gray = pixels[top : top + WINDOW, left : left + WINDOW] @ LUMA
     gray = np.pad(gray, [(0, max(2 * BLOCK - side, 0)) for side in gray.shape], "edge")
     return gray[: len(gray) // BLOCK * BLOCK, : gray.shape[1] // BLOCK * BLOCK]
 

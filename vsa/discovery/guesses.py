@@ -175,7 +175,8 @@ def _cut(
     """Words and evidence from cutting, one after another, the scales that tell the classes best."""
     measured = [(scale, scale.values(view)) for scale in scales]
     measured = [(scale, each) for scale, each in measured if _span(each, classes) >= scale.span]
-    scales, values, cuts = [m[0] for m in measured], [m[1] for m in measured], []
+    scales, values = [m[0] for m in measured], [m[1] for m in measured]
+    cuts: list[tuple[Scale, float, np.ndarray]] = []  # with how far objects lie above and below
     left, needed = np.arange(len(view)), 1e-6
     while scales and len(cuts) < MOST_CUTS and len(left) > 1:
         options = [
@@ -244,7 +245,7 @@ def _marks(view: View, classes: Classes) -> Iterator[tuple[str, Scale]]:
     must be commoner in the class by `MARK_GAP` and by `MARK_Z` standard errors. The outline of
     objects that are posed alike recurs too, but only roughly, so many weaker edges surround it.
     """
-    members, counts = classes.members.astype(np.float32), 0.0
+    members, counts = classes.members.astype(np.float32), np.zeros(1)
     for start in range(0, len(view), 256):
         part = slice(start, start + 256)
         counts = counts + members[part].T @ np.unpackbits(view.edges[part], axis=1)

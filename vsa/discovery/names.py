@@ -50,7 +50,7 @@ def is_the_class(
     """
     words, repeats = [*captions], []
     stems = [_stems(" ".join([word, *texts])) for word, texts in captions.items()]
-    for code in np.flatnonzero(shortcut.tied.any(1)):
+    for code in np.flatnonzero(shortcut.tied.any(1)).tolist():
         word = int((shortcut.shares[code] * shortcut.tied[code]).argmax())
         telling = {s for s in stems[word] if sum(s in each for each in stems) <= 2}
         is_repeat = bool(_stems(shortcut.names[code]) & (telling | _stems(words[word])))

@@ -153,7 +153,7 @@ class Shortcut:
         """The combinations that are shortest of what independence gives, one for each class."""
         expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
         shortfall = np.where(self.usual, 0.0, expected - counts)
-        chosen = []
+        chosen: list[tuple[int, int]] = []
         while shortfall.max() > 0 and len(chosen) < MOST_TO_COLLECT:
             row, column = map(int, np.unravel_index(shortfall.argmax(), counts.shape))
             chosen.append((row, column))

@@ -12,12 +12,12 @@ Entry = Mapping[str, Any]
 
 
 def title(entry: Entry) -> str:
-    return TITLES.get(entry["family"], entry["family"])
+    return TITLES.get(entry["family"]) or entry["family"]
 
 
 def describe_ties(entry: Entry) -> str:
     """As in "dog goes with photograph (96%), elephant with cartoon (95%)"."""
-    ties = []
+    ties: list[str] = []
     for name, words in entry["ties"].items():
         if words:
             counts = entry["counts"][name]
