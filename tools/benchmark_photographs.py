@@ -238,6 +238,7 @@ def main() -> None:
     parser.add_argument("part", choices=["methods", "ablation", "safety", "backbones", "develop"])
     parser.add_argument("data", type=Path, help="holds set-cards, chess, shop and styles")
     parser.add_argument("--sets", nargs="+", help="only these of cards, rare, chess, shop, styles")
+    parser.add_argument("--rows", nargs="+", help="only the table's rows of these titles")
     parser.add_argument("overrides", nargs="*", metavar="KEY VALUE", help="such as PRETRAINED.SIZE")
     arguments = parser.parse_intermixed_args()
     bench, part = Bench(arguments.overrides), arguments.part
@@ -247,6 +248,7 @@ def main() -> None:
         return {"develop": develop, "safety": safety}[part](bench, given)
     plain = {name: (kind, False) for name, kind in {"Plain": Plain, "Robust": Robust}.items()}
     rows = {"methods": METHODS, "ablation": ABLATION, "backbones": plain}[part]
+    rows = {title: rows[title] for title in arguments.rows or rows}
     tabulate({t: partial(bench.score, build=b, with_copies=c) for t, (b, c) in rows.items()}, given)
 
 

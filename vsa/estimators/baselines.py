@@ -229,7 +229,9 @@ class JTT(_Searched):
         return {"first": self.first_penalties, "repeats": self.repeats, "penalty": self.penalties}
 
     def _train(self, solver: Solver, train: Sample, **settings: Any) -> Readout:
-        errors = _errors(solver(mean_loss(train, solver.sizes), settings["first"]), train)
+        if (first := settings["first"]) not in solver.fits:
+            solver.fits[first] = solver(mean_loss(train, solver.sizes), first)
+        errors = _errors(solver.fits[first], train)
         weights = np.where(errors, settings["repeats"], 1.0)
         return solver(mean_loss(train, solver.sizes, weights), settings["penalty"])
 
@@ -365,7 +367,7 @@ def extrapolated_offsets(every: np.ndarray, seen_logits: np.ndarray) -> np.ndarr
 
 def _lasso(C: float) -> LogisticRegression:
     if "alpha" in LogisticRegression().get_params():  # scikit-learn 1.10 retires C and liblinear
-        return LogisticRegression(alpha=1 / C, l1_ratio=1, solver="newton-cd", tol=1e-3)
+        return LogisticRegression(alpha=1 / C, l1_ratio=1, solver="newton-cd", tol=1e-2)
     return LogisticRegression(C=C, l1_ratio=1, solver="liblinear", random_state=0)
 
 

@@ -26,6 +26,7 @@ class Solver:
 
     def __init__(self, features: np.ndarray, sizes: tuple[int, ...], ignored: Ignored = ()) -> None:
         self.features, self.sizes, self.ignored = features, sizes, ignored
+        self.fits: dict[float, Readout] = {}  # plain ones by their penalty, for a method to keep
         some = features[:: len(features) // 2000 + 1]
         rank = min(STIFF_DIRECTIONS, *some.shape)
         _, spread, self._directions = randomized_svd(some, rank, n_iter=1, random_state=0)
@@ -37,7 +38,7 @@ class Solver:
         shape = self.features.shape[1] + 1, concepts + constants  # the last row is the bias
         stiffness = CURVATURE * self._variances + penalty
         floor = stiffness[-1] if len(stiffness) < shape[0] - 1 else CURVATURE + penalty
-        stretch = ((floor / stiffness) ** 0.5 - 1)[:, None]
+        stretch = ((floor / stiffness) ** 0.5 - 1).astype(np.float32)[:, None]
 
         def precondition(rows: np.ndarray) -> np.ndarray:
             """Makes the curvature about 1 in every direction. It is its own transpose."""
