@@ -6,15 +6,15 @@ RUNS_DIR: output/studies/runs
 SEEDS: [0, 1, 2]
 METRICS: [seen.accuracy, unseen.accuracy, worst_group.accuracy]
 VARIANTS:
-  erm: {CONFIG: labels/erm.yaml, NOTE: "no group labels; no val labels"}
-  balanced: {CONFIG: labels/balanced.yaml, NOTE: "group labels; no val labels"}
-  logit_adjustment: {CONFIG: labels/logit_adjustment.yaml, NOTE: "group labels; no val labels"}
-  group_dro: {CONFIG: labels/group_dro.yaml, NOTE: "group labels; val labels choose the step"}
-  jtt: {CONFIG: labels/jtt.yaml, NOTE: "no group labels; no val labels"}
+  erm: {CONFIG: labels/erm.yaml, NOTE: "no group labels; val labels choose the penalty"}
+  balanced: {CONFIG: labels/balanced.yaml, NOTE: "group labels; val labels choose the penalty"}
+  logit_adjustment: {CONFIG: labels/logit_adjustment.yaml, NOTE: "group labels; val labels choose the penalty"}
+  group_dro: {CONFIG: labels/group_dro.yaml, NOTE: "group labels; val labels choose the penalty"}
+  jtt: {CONFIG: labels/jtt.yaml, NOTE: "no group labels in training; val groups choose the penalty"}
   dfr: {CONFIG: labels/dfr.yaml, NOTE: "group labels; trains on val labels"}
-  crm: {CONFIG: labels/crm.yaml, NOTE: "group labels; no val labels"}
+  crm: {CONFIG: labels/crm.yaml, NOTE: "group labels; val labels choose the penalty"}
   paper: {CONFIG: labels/paper.yaml, NOTE: "group labels; val labels choose the strength"}
-  robust: {CONFIG: labels/robust.yaml, NOTE: "group labels; val labels choose the boost"}
+  robust: {CONFIG: labels/robust.yaml, NOTE: "group labels; val labels join the rehearsal"}
 TESTS:
   remedy_helps:
     A: robust/labels_test
