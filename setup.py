@@ -18,7 +18,7 @@ ALL = [requirement for extra in EXTRAS.values() for requirement in extra]
 
 setup(
     name="vsa",
-    version="0.2.0",
+    version="0.3.0",
     description="Perception that stays right when its training data is biased",
     license="Apache-2.0",
     python_requires=">=3.11",
