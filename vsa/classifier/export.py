@@ -72,7 +72,8 @@ def export(model: Classifier, output: Path) -> None:
 
     _refuse_to_replace(output)
     example, free = torch.zeros(2, 40, 50, 3, dtype=torch.uint8), torch.export.Dim.DYNAMIC
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for library in ("torch.onnx", "onnxscript"):
+        logging.getLogger(library).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         try:
             program = torch.onnx.export(
