@@ -28,15 +28,14 @@ def run(swatches, tmp_path_factory):
 
 @pytest.mark.parametrize("size", [(28, 28), (75, 41), (20, 24)])
 def test_the_file_gives_the_runs_probabilities_at_any_size(swatches, run, size, monkeypatch):
-    monkeypatch.setattr("vsa.features.crops.has_bf16", lambda device: False)
-    vsa.features.crops._frozen.cache_clear()
+    monkeypatch.setattr("vsa.features.crops.has_bf16", lambda device: True)
+    monkeypatch.setattr("vsa.classifier.model.CLOSE", np.inf)  # a close call is read in float32
     session = onnxruntime.InferenceSession(run / "model.onnx")
     concepts = json.loads(session.get_modelmeta().custom_metadata_map["concepts"])
     assert [output.name for output in session.get_outputs()] == [*concepts]
     assert concepts["mean"] == ["blue", "green", "red"] and concepts["pixels"] == ["B", "Ä"]
     pixels = np.stack([Image.open(p).resize(size) for p in swatches.glob("images/test/*/0.png")])
     expected = vsa.Predictor(run).predict(pixels)
-    vsa.features.crops._frozen.cache_clear()
     for rows in slice(None), slice(1):
         outputs = session.run(None, {session.get_inputs()[0].name: pixels[rows]})
         for name, found in zip(concepts, outputs, strict=True):

@@ -14,6 +14,7 @@ class Objects(NamedTuple):
     rows: np.ndarray  # (B,) positions in the dataset
     inputs: Tensor  # (B, F) features; or, to fine-tune on, (B, 3, size, size) pixels
     codes: Tensor  # (B, K) the labels to train on; -1 for none
+    crops: list[Crop]
 
 
 def labelled_crops(dataset: ImageDataset) -> list[Crop]:
@@ -40,4 +41,5 @@ class ObjectFeed(Feed):
 
     def collate(self, samples: list[tuple[int, np.ndarray]]) -> Objects:
         rows, inputs = map(np.array, zip(*samples, strict=True))
-        return Objects(rows, torch.from_numpy(inputs), torch.from_numpy(self.codes[rows]))
+        codes, crops = torch.from_numpy(self.codes[rows]), [self.crops[row] for row in rows]
+        return Objects(rows, torch.from_numpy(inputs), codes, crops)

@@ -35,6 +35,7 @@ from vsa.structures import ScoreTables, Vocabulary, clip_boxes
 
 logger = logging.getLogger(__name__)
 
+CLOSE = 0.5  # in log-odds; rounding to bf16 seldom moves them further
 # Only a concept learner reads these, so a classifier refuses them rather than ignore them.
 LEARNERS_KEYS = ("MODEL.ENCODER", "MODEL.LOSSES", "MODEL.SAMPLER", "BASELINES.")
 
@@ -150,8 +151,14 @@ class Classifier(Perceiver):
     def readout(self) -> Readout:
         return Readout(**self.learned["readout"])
 
-    def judge(self, features: np.ndarray) -> Judgement:
+    def judge(self, features: np.ndarray, crops: Sequence[Crop], cached: bool = True) -> Judgement:
+        """Close calls are encoded again in float32, so that every machine and ONNX agree."""
         features = features.astype(np.float32)
+        if self.extractor.rounds:
+            best_two = (np.sort(each)[:, -2:] for each in self.readout.log_probabilities(features))
+            close = np.flatnonzero(np.min([np.ptp(each, axis=1) for each in best_two], 0) < CLOSE)
+            exact = Extractor(self.backbone, self.device, exact=True)
+            features[close] = exact.extract([crops[i] for i in close], "Checking", cached=cached)
         known = self.learned.get("familiarity")  # not yet, while it is being fine-tuned
         unfamiliar = (
             Familiarity(**known).is_unfamiliar(features) if known else features[:, 0] > np.inf
@@ -197,7 +204,9 @@ class Classifier(Perceiver):
 
     def predict(self, batch: Objects) -> Judgement:
         inputs = batch.inputs.cpu().numpy()
-        return self.judge(inputs if self.network is None else self.extractor.encode(inputs))
+        return self.judge(
+            inputs if self.network is None else self.extractor.encode(inputs), batch.crops
+        )
 
     def conclude(self, dataset: Dataset) -> None:
         assert isinstance(dataset, LabelledObjects)
@@ -267,7 +276,9 @@ class Classifier(Perceiver):
         boxes = [rows[has_area] for rows, has_area in clipped]
         crops = [crop for i, rows in enumerate(boxes) for crop in crops_of(dataset, i, rows)]
         title, is_lasting = f"Encoding {dataset.name}", dataset.content_key is not None
-        judged = self.judge(self.extractor.extract(crops, title, cached=is_lasting))
+        judged = self.judge(
+            self.extractor.extract(crops, title, cached=is_lasting), crops, is_lasting
+        )
         concepts = judged.codes + np.cumsum([0, *self.sizes[:-1]])
         columns = concepts, judged.confidences, np.hstack(judged.log_probabilities), concepts[:, :0]
         images = np.arange(len(boxes)).repeat([*map(len, boxes)])
@@ -276,7 +287,7 @@ class Classifier(Perceiver):
 
     def look(self, image: np.ndarray, boxes: np.ndarray) -> ScoreTables:
         crops = [Crop("", box, lambda: image) for box in boxes.round().astype(int).tolist()]
-        judged = self.judge(self.extractor.extract(crops, cached=False))
+        judged = self.judge(self.extractor.extract(crops, cached=False), crops, cached=False)
         if len(crops) and judged.unfamiliar.all() and not self.cfg.TEST.ANY_IMAGE:
             raise UserError(
                 "This image is outside the model's world: it is unlike any image of its training. "

@@ -74,10 +74,10 @@ def identify(intervention: Intervention) -> str:
     return digest((intervene(intervention, picture, 0) // 8).tolist())
 
 
-@lru_cache(maxsize=2)
-def _frozen(backbone: Backbone, device: torch.device, stamp: str) -> Network:
+@lru_cache(maxsize=3)
+def _frozen(backbone: Backbone, device: torch.device, stamp: str, rounds: bool) -> Network:
     network = backbone.load().requires_grad_(False).to(device)
-    if has_bf16(device) and not backbone.as_released:
+    if rounds:
         network.model.bfloat16()
     return network
 
@@ -86,12 +86,23 @@ class Extractor:
     """Gives (n, features) float16, the depths end to end.
 
     A fine-tuned `network` takes the place of the backbone's. Its features are never cached.
+    With `exact`, the backbone runs in float32 on any device.
     """
 
     def __init__(
-        self, backbone: Backbone, device: torch.device, network: Network | None = None
+        self,
+        backbone: Backbone,
+        device: torch.device,
+        network: Network | None = None,
+        exact: bool = False,
     ) -> None:
-        self.backbone, self.device, self.network = backbone, device, network
+        self.backbone, self.device, self.network, self.exact = backbone, device, network, exact
+
+    @property
+    def rounds(self) -> bool:
+        """Whether the backbone's weights are cast to bf16, which is three times as quick."""
+        is_free = self.network is None and not (self.exact or self.backbone.as_released)
+        return is_free and has_bf16(self.device)
 
     @torch.no_grad()
     def encode(self, pixels: np.ndarray) -> np.ndarray:
@@ -99,7 +110,7 @@ class Extractor:
         backbone, device = self.backbone, self.device
         if not len(pixels):
             return np.empty((0, sum(backbone.dims)), np.float16)
-        network = self.network or _frozen(backbone, device, digest(backbone.cache_key))
+        network = self.network or _frozen(backbone, device, digest(backbone.cache_key), self.rounds)
         with torch.autocast(device.type, torch.bfloat16, backbone.as_released and has_bf16(device)):
             features = torch.cat(network(torch.from_numpy(pixels).to(device)), dim=1)
         return features.clamp(-LARGEST_HALF, LARGEST_HALF).half().cpu().numpy()
@@ -117,7 +128,8 @@ class Extractor:
             for start, pixels in self._batches(crops, title, change):
                 features[start : start + len(pixels)] = self.encode(pixels)
             return features
-        cache = ItemCache("features", [*self.backbone.cache_key, change and identify(change)])
+        key = [*self.backbone.cache_key, change and identify(change)]
+        cache = ItemCache("exact-features" if self.exact else "features", key)
         # Each process takes its share, and then, from the other end, what the others have left.
         for share in crops[rank() :: world_size()], crops[::-1] if world_size() > 1 else []:
             distinct = [*{crop.name: crop for crop in share}.values()]
