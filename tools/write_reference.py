@@ -33,7 +33,7 @@ TOPICS = {
     "Data": ("DATASETS", "CLEVR", "FILES", "LABELS"),
     "Detectors and parsers": ("DETECTRON2", "LANGUAGE", "SEQ2SEQ"),
     "Concept learner": ("NSCL", "QUASI_CENTER", "SHORTCUT", "RECOLOR"),
-    "Photographs": ("PRETRAINED", "ESTIMATOR", "ROBUST", "BASELINES"),
+    "Photographs": ("PRETRAINED", "ESTIMATOR", "DISCOVERY", "ROBUST", "BASELINES"),
     "Everyday questions": ("OPEN_WORLD",),
     "Arithmetic": ("MNIST", "CORRECTNESS", "READING"),
 }
