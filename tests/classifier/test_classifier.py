@@ -10,6 +10,7 @@ from PIL import Image
 import vsa
 from photographs import CHAIN, COLORS, PATTERNS, label_cfg, read_rows, write_rows
 from vsa import UserError, engine
+from vsa.classifier.estimator import build_estimator
 from vsa.classifier.evaluator import calibration_error
 from vsa.cli import main
 from vsa.labels.datasets import LabelledObjects
@@ -59,6 +60,12 @@ def test_the_remedy_says_what_it_treats_and_plain_training_what_would(swatches, 
     assert entry(results)["calibration_error"].keys() == {"seen", "unseen"}
     for text in (run / "report.html").read_text(), (run / "log.txt").read_text():
         assert "reads color apart from pattern" in text and "could not be drawn" not in text
+
+
+def test_a_report_without_the_data_does_not_replace_the_full_one(run, tmp_path):
+    before = (shutil.copytree(run, tmp_path / "run") / "report.html").read_bytes()
+    assert main(["report", str(tmp_path / "run"), "LABELS.FILE", "gone.csv"]) == 0
+    assert (tmp_path / "run/report.html").read_bytes() == before
 
 
 def test_without_a_bias_the_remedy_is_plain_training(swatches, tmp_path):
@@ -116,6 +123,23 @@ def test_an_audit_of_a_run_on_another_table_knows_what_the_run_has_seen(swatches
     found = vsa.audit(copy, overrides=["LABELS.IMAGE_ROOT", swatches], **options)
     assert found["unseen"] == own["unseen"]
     assert vsa.audit(swatches / "labels.csv", "color", **options)["objects"]["count"] == 36
+
+
+def test_another_table_is_matched_across_capitals_and_its_new_labels_are_named(
+    swatches, run, tmp_path
+):
+    header, *body = read_rows(swatches / "labels.csv")
+    rows = [[*row[:2], row[2].title().replace("Blue", "Navy"), row[3]] for row in body]
+    table = ["LABELS.FILE", write_rows(tmp_path / "a.csv", [header, *rows]), "LABELS.IMAGE_ROOT"]
+    cfg = label_cfg("robust", swatches, tmp_path / "out", *table, swatches, "MODEL.WEIGHTS", run)
+    found = entry(engine.evaluate(cfg))
+    assert found["accuracy"] == pytest.approx(200 / 3) and "color Navy." in found["warnings"][-1]
+
+
+@pytest.mark.parametrize(("text", "value"), [("[1e-3, 0.1]", [0.001, 0.1]), ("1e-2", [0.01])])
+def test_an_option_takes_the_kind_of_its_default(text, value):
+    cfg = vsa.get_cfg("labels/erm.yaml", ["ESTIMATOR.OPTIONS", [f"penalties {text}"]])
+    assert build_estimator(cfg).penalties == value
 
 
 def test_a_plugin_registers_a_classifier_of_scikit_learn(swatches, tmp_path):

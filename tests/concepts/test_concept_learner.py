@@ -94,7 +94,7 @@ def rename(question):
 
 
 def test_renamed_concepts_are_learned(edited):
-    longer = ("SOLVER.MAX_ITER", 200, "MODEL.LOSSES", "answer,hierarchy")
+    longer = ("SOLVER.MAX_ITER", 280, "MODEL.LOSSES", "answer,hierarchy")
     results = engine.train(edited(QUESTIONS, rename, *longer))
     renamed = {name: sorted(word[::-1] for word in words) for name, words in TRUE_HIERARCHY.items()}
     assert results["hierarchy"] == renamed

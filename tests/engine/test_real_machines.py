@@ -59,7 +59,7 @@ def trained(swatches, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project)
         overrides = label_overrides(Path("d"), "out", "SOLVER.CHECKPOINT_PERIOD", 30)
-        assert main(["train", "--config-file", "labels/erm.yaml", *overrides]) == 0
+        assert main(["train", "--config-file", "labels/paper.yaml", *overrides]) == 0
     return project
 
 

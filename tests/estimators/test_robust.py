@@ -79,3 +79,13 @@ def test_folds_keep_a_source_whole_and_give_every_fold_some_of_a_rare_group():
     sample = Sample(np.zeros((408, 1)), codes, np.arange(408) // 2)
     folds = Problem(sample, None, (2,), ("a",), {}, 0).folds()
     assert (folds[::2] == folds[1::2]).all() and sorted(folds[400::2]) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("are_real", [False, True])
+def test_a_few_wrong_labels_are_not_taken_for_counterexamples(seed, are_real):
+    X, codes = additive_world(seed, [(0, 0), (1, 1)] * 40 + [(0, 1), (1, 0)] * are_real, each=10)
+    labels = codes.copy()
+    labels[::40, 1] ^= not are_real
+    model = Robust().fit(X, labels)
+    assert ("slips" in model.choices_) != are_real and model.score(X, codes) > 0.95

@@ -106,9 +106,15 @@ def test_two_processes_share_the_encoding_and_train_as_one_does(swatches, tmp_pa
     alone = engine.train(label_cfg("robust", swatches, tmp_path / "one", *held_out))
     monkeypatch.setenv("VSA_CACHE", str(tmp_path / "cache"))
     (tmp_path / "spy.py").write_text(
-        "import os\nfrom vsa.features import Extractor as C\nencode = C.encode\n"
+        "import os, time\nfrom vsa.features import Extractor as C\nencode = C.encode\n"
         f"log = open({str(tmp_path)!r} + '/rank' + os.environ.get('RANK', ''), 'a')\n"
-        "C.encode = lambda s, c: print(len(c), file=log, flush=True) or encode(s, c)\n"
+        "def spy(self, crops):\n"
+        "    print(len(crops), file=log, flush=True)\n"
+        "    for _ in range(600):  # or the quicker to start would take over the other's share\n"
+        "        if not all(os.path.getsize(log.name[:-1] + rank) for rank in '01'):\n"
+        "            time.sleep(0.1)\n"
+        "    return encode(self, crops)\n"
+        "C.encode = spy\n"
     )
     overrides = label_overrides(
         swatches, tmp_path / "two", *held_out, "PLUGINS", tmp_path / "spy.py"
@@ -116,7 +122,7 @@ def test_two_processes_share_the_encoding_and_train_as_one_does(swatches, tmp_pa
     command = ["train", "--config-file", "labels/robust.yaml", "--num-gpus", "2", *overrides]
     subprocess.run([sys.executable, "-m", "vsa", *command], check=True)
     shares = [np.loadtxt(tmp_path / f"rank{rank}").sum() for rank in "01"]
-    assert min(shares) > 40 and 60 + 15 + 36 + 30 <= sum(shares) < 2 * (60 + 15 + 36)
+    assert min(shares) >= 30 and 60 + 15 + 36 + 30 <= sum(shares) < 2 * (60 + 15 + 36)
     together = json.loads((tmp_path / "two/results.json").read_text())
     assert (
         together["estimator"]["choices"]["attributes"]

@@ -15,6 +15,7 @@ from vsa.errors import UserError
 from vsa.evaluation import count_pairs, describe_bias, measure_dependence, source_p_values
 from vsa.files import read_json, write_json
 from vsa.report import Note, Run, Section
+from vsa.report.page import UNDRAWN
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,10 @@ def leak_sections(run: Run) -> list[Section]:
     is_learners = any("audit" in entry for entry in run.results["datasets"].values())
     if not (is_learners and run.cfg.DATASETS.TRAIN):
         return []
+    try:
+        run.dataset(run.cfg.DATASETS.TRAIN[0])
+    except UserError as error:  # the data is gone, so this page must not replace a fuller one
+        return [Section(TITLE, [Note(f"{UNDRAWN} {error}")])]
     try:
         return [Section(TITLE, _blocks(run))]
     except UserError as error:

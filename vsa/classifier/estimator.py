@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
 import numpy as np
-import yaml
 from sklearn.base import clone
 
 from vsa.config import CfgNode
@@ -27,16 +27,25 @@ def build_estimator(cfg: CfgNode) -> Estimator:
                 f"{option!r} in ESTIMATOR.OPTIONS is not a parameter of {cfg.ESTIMATOR.NAME} and "
                 f"its value. {suggest(name, known)}"
             )
-        options[name] = _value(text)
+        options[name] = _value(text.strip(), known[name])
     estimator.set_params(**options)
     return estimator if isinstance(estimator, Estimator) else EachAttribute(estimator)
 
 
-def _value(text: str) -> Any:
+def _value(text: str, default: Any) -> Any:
+    """As Python writes it, or else as YAML does, and of the kind of its `default`."""
     try:
-        return float(text) if "e-" in text and "[" not in text else yaml.safe_load(text)
-    except (ValueError, yaml.YAMLError):
-        return text
+        value = ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        value = {"true": True, "false": False, "null": None}.get(text, text)
+    if isinstance(default, tuple) and not isinstance(value, list | tuple):
+        value = [value]
+    is_numeric = isinstance(default, tuple | int | float)
+    if is_numeric and not all(
+        isinstance(each, int | float) for each in np.array(value, object).flat
+    ):
+        raise UserError(f"{text!r} in ESTIMATOR.OPTIONS must be a value such as {default}.")
+    return value
 
 
 class EachAttribute(Estimator):

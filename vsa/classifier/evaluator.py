@@ -11,6 +11,7 @@ from vsa.classifier.feed import ObjectFeed, Objects
 from vsa.classifier.model import Classifier, Judgement
 from vsa.errors import UserError
 from vsa.evaluation import Evaluator, Records, describe_bias, explain_errors, group_figures, percent
+from vsa.evaluation.findings import spell_some
 from vsa.labels.datasets import LabelledObjects
 
 BINS = 10
@@ -68,13 +69,24 @@ class LabelEvaluator(Evaluator):
                 describe_bias(pair, is_treated=set(pair["attributes"]) <= treated.keys())
                 for pair in training
                 if pair["biased"]
-            ],
+            ]
+            + self._unknown_labels(scored),
         }
+
+    def _unknown_labels(self, scored: Records) -> list[str]:
+        unknown = [
+            f"{name} {concept}"
+            for name in scored.predictions
+            for code, concept in enumerate(scored.concepts[name])
+            if concept not in self.model.concepts[name] and code in scored.labels(name)
+        ]
+        text = f"{self.dataset.name} has labels that training lacked, which count as wrong"
+        return [f"{text}: {spell_some(unknown)}."] if unknown else []
 
     def _scored(self, codes: np.ndarray) -> Records:
         """In the table's concepts, which gain those of the model's that they lack."""
         table, predictions = self.dataset.table, {}
-        concepts = {name: [*each] for name, each in table.concepts.items()}
+        concepts = {name: self.model.respelled(name, each) for name, each in table.concepts.items()}
         for (name, ours), column in zip(self.model.concepts.items(), codes.T, strict=True):
             if name in concepts:
                 concepts[name] = [*dict.fromkeys([*concepts[name], *ours])]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -171,13 +172,20 @@ class Classifier(Perceiver):
         features = self.extractor.extract(crops, title) if self.network is None else None
         return ObjectFeed(crops, self.codes_of(dataset), features, self.backbone.size)
 
+    def respelled(self, name: str, theirs: Sequence[str]) -> list[str]:
+        """Another table's concepts, with the model's capitals where only those differ."""
+        ours = self.concepts.get(name, [])
+        uses = Counter(concept.casefold() for concept in (*ours, *theirs))
+        twins = {concept.casefold(): concept for concept in ours if uses[concept.casefold()] == 2}
+        return [twins.get(concept.casefold(), concept) for concept in theirs]
+
     def codes_of(self, dataset: LabelledObjects) -> np.ndarray:
         """(N, K) its labels among the model's concepts; -1 for one that is missing or unknown."""
         table, codes = dataset.table, np.full((len(dataset.table), len(self.concepts)), -1)
         for column, (name, theirs) in zip(table.codes.T, table.concepts.items(), strict=True):
             if name in self.concepts:
                 ours = {concept: code for code, concept in enumerate(self.concepts[name])}
-                recoded = np.array([*(ours.get(concept, -1) for concept in theirs), -1])
+                recoded = np.array([*(ours.get(c, -1) for c in self.respelled(name, theirs)), -1])
                 codes[:, [*self.concepts].index(name)] = recoded[column]
         return codes
 

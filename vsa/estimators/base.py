@@ -207,6 +207,8 @@ def _as_columns(y: Any) -> tuple[np.ndarray, bool]:
     labels = np.asarray(y, dtype=None if hasattr(y, "__array__") else object)
     if labels.ndim not in (1, 2) or not labels.size or np.ndim(labels.flat[0]):
         raise DataError("y must be a column of labels, or rows with one label for each attribute.")
+    if hasattr(y, "isna") and labels.dtype == object:  # pandas turns None among text into NaN
+        labels = np.where(np.asarray(y.isna()), None, labels)  # type: ignore[call-overload]
     # NumPy would turn the numbers of a row such as ["red", 2] into text.
     if not hasattr(y, "__array__") and len({type(label) for label in labels.flat}) == 1:
         labels = np.asarray(y)
@@ -217,8 +219,7 @@ def _concepts(column: np.ndarray, name: str) -> np.ndarray:
     given = column
     if column.dtype == object:
         distinct = {*column.tolist()} - {None}
-        # Neither NaN nor the NA of pandas equals itself.
-        if any(str(label == label) != "True" for label in distinct):
+        if any(label != label for label in distinct):
             raise DataError(f"Column {name} of y contains NaN. Write a missing label as None.")
         if len({isinstance(label, str) for label in distinct}) > 1:
             raise DataError(f"Column {name} of y mixes text with other labels.")

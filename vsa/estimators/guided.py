@@ -64,6 +64,8 @@ class Guided(Estimator):
     >>> X = np.c_[wolf + snow, 5 * snow] + np.random.default_rng(0).normal(0, 0.1, (168, 2))
     >>> Guided().fit(X, np.c_[wolf, snow]).predict([[1, 0], [1, 5]])
     array([1, 0])
+    >>> Guided().fit(X, np.c_[wolf, snow]).score(X, np.c_[wolf, snow]) > 0.95
+    True
     """
 
     def __init__(
@@ -83,6 +85,10 @@ class Guided(Estimator):
         if not self._is_flat:
             self.classes_, self._is_flat = self.classes_[0], True
         return self
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        labels = np.asarray(y, object)
+        return super().score(X, labels.reshape(len(labels), -1)[:, 0], sample_weight)
 
     def solve(self, problem: Problem) -> Readout:
         methods: dict[str, Callable[[Problem], Readout]] = {}

@@ -43,7 +43,7 @@ class Rehearsal:
         self.sizes, self._ties, rng = sizes, ties, np.random.default_rng(seed)
         self._design = one_hot(codes, sizes).astype(float)
         self._fitter = np.linalg.pinv(self._design.T @ self._design, 1e-9) @ self._design.T
-        is_rare = self._is_unseen(codes)
+        self.is_rare = is_rare = self._is_unseen(codes)
         self._origins, wanted = self._cast(codes, np.flatnonzero(~is_rare), rng)
         _, groups, counts = np.unique(codes, axis=0, return_inverse=True, return_counts=True)
         # Spare groups and rare objects have already bent the effects to what really happens.

@@ -90,7 +90,9 @@ class Robust(Estimator):
         plan, best = self._choose(trial)
         merits = {"plain": trial.run_plain(), "robust": best.merit}
         self.choices_["rehearsal"] = {name: round(100 * each, 1) for name, each in merits.items()}
-        if merits["plain"] >= best.merit:
+        if any(tie.is_fragile for tie in ties) and trial.rests_on_slips(plan, best):
+            self.choices_["slips"] = True
+        if merits["plain"] >= best.merit or "slips" in self.choices_:
             return None
         self._note(plan, problem.names, ties)
         moments = trial.moments if trial.problem is problem else Moments.of(problem.train, sizes)

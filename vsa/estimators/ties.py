@@ -26,6 +26,7 @@ class Tie:
     unseen: np.ndarray  # (n, m) missing or rare, though seen combinations connect the two
     # (n,) and (m,): concepts have one number where a chain of seen combinations links them.
     parts: tuple[np.ndarray, np.ndarray]
+    is_fragile: bool  # whether only rare combinations link some concepts
 
 
 def find_ties(sample: Sample, sizes: tuple[int, ...]) -> list[Tie]:
@@ -41,14 +42,21 @@ def find_ties(sample: Sample, sizes: tuple[int, ...]) -> list[Tie]:
         evidence = np.bincount(distinct, minlength=counts.size).reshape(shape)
         if not _is_tied(evidence if repeats.max() > 1 else counts, len(pairs)):
             continue
-        links = csr_array(counts)
-        _, parts = connected_components(block_array([[None, links], [links.T, None]]))
+        parts = _parts(counts)
         is_linked = parts[: shape[0], None] == parts[shape[0] :]
         unseen = is_linked & (counts < RARE_BELOW * expected_freq(counts))
         # Where one attribute merely follows from the other, as a genus does, nothing is to be done.
         if (counts > 0).sum(0).max() > 1 and (counts > 0).sum(1).max() > 1:
-            ties.append(Tie((first, second), unseen, (parts[: shape[0]], parts[shape[0] :])))
+            is_fragile = bool(_parts(counts * ~unseen).max() > parts.max())
+            sides = parts[: shape[0]], parts[shape[0] :]
+            ties.append(Tie((first, second), unseen, sides, is_fragile))
     return ties
+
+
+def _parts(counts: np.ndarray) -> np.ndarray:
+    """(n + m,) the connected part in which each concept lies."""
+    links = csr_array(counts)
+    return connected_components(block_array([[None, links], [links.T, None]]))[1]
 
 
 def _is_tied(counts: np.ndarray, pairs: int) -> bool:

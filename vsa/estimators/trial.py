@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.stats import mannwhitneyu
 
 from vsa.estimators.effects import Discriminant, Moments, Whitened
 from vsa.estimators.problem import FOLDS, Problem, Sample
-from vsa.estimators.readout import Readout, side_by_side
+from vsa.estimators.readout import Readout, side_by_side, split
 from vsa.estimators.rehearsal import Outcome, Rehearsal
 from vsa.estimators.softmax import Solver, mean_loss
-from vsa.estimators.ties import Tie
+from vsa.estimators.ties import SIGNIFICANCE, Tie
 
 HELD_OUT_ROWS = 2500  # folds are held out until there are this many
 PLAIN_PENALTY = 0.01
+# The seen accuracy that rare objects may cost, by whether they show themselves to be real.
+MAY_COST = {False: 0.01, True: 0.25}
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,31 @@ class Trial:
 
     def run_plain(self) -> float:
         """The merit of plain training in the same rehearsal."""
+        return self._rehearse(self._plain_scores, recalibrate=False, boost=False).merit
+
+    def rests_on_slips(self, plan: Plan, outcome: Outcome) -> bool:
+        """Whether the rare objects seem to be wrongly labelled, and `plan` pays for believing them.
+
+        A real counterexample leaves plain training in doubt, where a slip looks like any object.
+        """
+        codes, is_rare, sizes = self.held_out.codes, self._rehearse.is_rare, self.problem.sizes
+        parts = split(self._plain_scores, sizes)
+        plain = np.transpose([part.argmax(1) for part in parts])
+        ours = outcome.readout.predict(self.scores(plan))
+        cost = np.subtract(*((each == codes).all(1)[~is_rare].mean() for each in (plain, ours)))
+        leads = np.min([np.ptp(np.sort(part)[:, -2:], axis=1) for part in parts], 0)
+        doubt = (
+            mannwhitneyu(leads[is_rare], leads[~is_rare], alternative="less")
+            if is_rare.any()
+            else None
+        )
+        return bool(cost > MAY_COST[bool(doubt and doubt.pvalue < SIGNIFICANCE)])
+
+    @cached_property
+    def _plain_scores(self) -> np.ndarray:
         scores, sizes = [], self.problem.sizes
         for rows, part in zip(self._rests, self._parts, strict=True):
             rest = self.problem.train[rows]
             fit = Solver(rest.features, sizes)(mean_loss(rest, sizes), PLAIN_PENALTY)
             scores.append(fit.scores(part.features))
-        return self._rehearse(np.vstack(scores), recalibrate=False, boost=False).merit
+        return np.vstack(scores)

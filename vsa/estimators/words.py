@@ -30,6 +30,8 @@ def describe_choices(choices: Mapping[str, Any]) -> list[str]:
     if "rehearsal" not in choices:
         return lines or ["The remedy found no tie that it can treat, so this is plain training."]
     scores = "{robust}, against {plain} for plain training".format(**choices["rehearsal"])
+    if choices.get("slips"):
+        return ["The rare combinations look like wrong labels, so this is plain training."]
     if not lines:
         return [f"The remedy's rehearsal scored {scores}, so this is plain training."]
     kept, dropped = (

@@ -101,6 +101,11 @@ class Phrases:
 
     def objects(self, phrase: NounPhrase) -> str:
         """The set that `phrase` names."""
+        if phrase.clause[:1] == ["or"] and self._is_adjective(phrase.noun) and phrase.clause[2:]:
+            other = self.read(phrase.clause[1:])  # "red or blue cars"
+            if other.adjectives:
+                first = replace(other, adjectives=[*phrase.adjectives, phrase.noun])
+                return f"union({self.objects(first)}, {self.objects(other)})"
         found = f"filter[{phrase.noun}](scene)"
         families = [*map(self.lexicon.family_of, phrase.adjectives)]
         adjectives = [word for word in phrase.adjectives if word not in SUPERLATIVES | SIZES]
@@ -156,6 +161,9 @@ class Phrases:
         if words[:1] == ["and"] and words[1:]:  # "cats and dogs", or "plates and a glass of juice"
             if english.is_plural(words[1]) and not self._essential(words[2:]):
                 return f"union({found}, {self.objects(self.read(words[1:]))})"
+            if english.is_plural(words[1]) and words[2] in ("are", "were"):  # said of both
+                other = self.objects(self.read(words[1:]))
+                return f"union({self._restrict(found, words[2:], False)}, {other})"
             return f"filter[{' '.join(words)}]({found})"
         if not (words := self._essential(words)):
             return found

@@ -36,7 +36,10 @@ REWRITES = {
     rf"^{BE} ({IT})(?: {PICTURE})? taken ": r"is \1 just ",
     r"^(what|which) (?:kind|type|sort)s? of ": "what ",
     r"^which ": "what ",
+    r"\b(?:with|has|have|having|wearing) no\b": "without",
+    rf"^{BE} (?:nobody|no one) ": "is there no person ",
 }
+ONE_OR_MORE = f"(?:an?|[0-9]+|{'|'.join(english.NUMBERS)})"
 DEMONSTRATIVES = ("this", "that", "these", "those")
 FAMILY_NAMES = {"game": "sport", "location": "place", "activity": "action", "emotion": "mood"}
 WHOLE_FAMILIES = ("place", "room", "sport", "weather", "season", "time of day")
@@ -161,7 +164,9 @@ class OpenGrammar(Parser):
     def _exist(self, text: str) -> str:
         if text.startswith(("no ", "not ")):
             return f"negate({self._exist(text.partition(' ')[2])})"
-        if found := re.fullmatch(r"(an? .+?) and (an? .+)", text):
+        if found := re.fullmatch(
+            rf"({ONE_OR_MORE} .+?) and ({ONE_OR_MORE} .+)", text
+        ) or re.fullmatch(r"(an? \w+) and (\w+)", text):
             return "both({}, {})".format(*map(self._exist, found.groups()))
         return self._amount("exactly", text) or f"exist({self._objects(text)})"
 
@@ -203,6 +208,8 @@ class OpenGrammar(Parser):
 
     def _action(self, text: str) -> str | None:
         """The verb is the last word before its object, as in "the big dog chase a ball"."""
+        if found := re.fullmatch(rf"(the .+?) not ((?:{'|'.join(VERBS)}) .+)", text):
+            return (affirmed := self._action(" ".join(found.groups()))) and f"negate({affirmed})"
         words = text.split()
         phrase = self.phrases.read(words)
         verb = len(words) - len(phrase.clause) - 1
@@ -218,7 +225,11 @@ class OpenGrammar(Parser):
 
     def _statement(self, subject: NounPhrase, claim: list[str]) -> str | None:
         if not subject.definite:  # "Is a dog on the bed?"
-            return f"exist({self.phrases.objects(replace(subject, clause=subject.clause + claim))})"
+            those = self.phrases.objects(replace(subject, clause=subject.clause + claim))
+            if subject.number is None:
+                return f"exist({those})"
+            check_limit("The question", subject.number, "objects", MAX_OBJECTS)
+            return COMPARISONS["exactly"].format(f"count({those})", f"number[{subject.number}]")
         return self._choice(self.phrases.the(subject), claim) if claim else None
 
     def _choice(self, subject: str, claim: list[str]) -> str:

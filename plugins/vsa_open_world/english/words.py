@@ -34,7 +34,11 @@ FUNCTION_WORDS = DETERMINERS | AUXILIARIES | RELATIVES | PREPOSITIONS | IDLE | D
 NUMBERS = {
     word: value
     for value, word in enumerate(
-        re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve")
+        re.findall(
+            r"\w+",
+            "zero one two three four five six seven eight nine ten eleven twelve thirteen "
+            "fourteen fifteen sixteen seventeen eighteen nineteen twenty",
+        )
     )
 }
 

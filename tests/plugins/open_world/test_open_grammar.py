@@ -26,6 +26,29 @@ def short(question):
         ("Is there a kite in the pitcure?", "exist(<kite>)"),
         ("Is there a cow in the pasture?", "exist(filter[in the pasture](<cow>))"),
         ("ARE THERE ANY ANY FLUFFY ALPACAS", "exist(<fluffy alpaca>)"),
+        (
+            "How many red or blue cars are there?",
+            "count(union(filter[red](<car>), filter[blue](<car>)))",
+        ),
+        ("Is there a dog and cat?", "both(exist(<dog>), exist(<cat>))"),
+        ("Are there twenty sheep?", "equal_count(count(<sheep>), number[20])"),
+        ("Does the man not have a hat?", "negate(member(the(<man>), relate_any[with](<hat>)))"),
+        (
+            "Is there a man with no hat?",
+            "exist(difference(<man>, intersect(<man>, relate_any[with](<hat>))))",
+        ),
+        (
+            "Are two dogs on the bed?",
+            "equal_count(count(intersect(<dog>, relate[on](the(<bed>)))), number[2])",
+        ),
+        (
+            "How many men and women are smiling?",
+            "count(union(filter[smiling](<man>), filter[smiling](<woman>)))",
+        ),
+        (
+            "Is nobody wearing a hat?",
+            "negate(exist(intersect(<person>, relate_any[with](<hat>))))",
+        ),
         ("Do you see a trash can?", "exist(<trash can>)"),
         ("Is there a kettle or a pot?", "exist(union(<kettle>, <pot>))"),
         ("Are there three geese?", "equal_count(count(<goose>), number[3])"),
