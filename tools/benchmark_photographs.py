@@ -142,7 +142,8 @@ def joined(task: Task, other: Task) -> Task:
     new = (other.splits == "train") & np.array([crop.name not in known for crop in other.crops])
     more = {"splits": np.full(new.sum(), "test"), "seen": np.zeros(new.sum(), bool)}
     more |= {name: getattr(other, name)[new] for name in ("crops", "labels", "sources")}
-    return replace(task, **{k: np.concatenate([getattr(task, k), v]) for k, v in more.items()})
+    longer: Any = {name: np.concatenate([getattr(task, name), rows]) for name, rows in more.items()}
+    return replace(task, **longer)
 
 
 class Bench:
@@ -247,7 +248,7 @@ def main() -> None:
     if part in ("develop", "safety"):
         return {"develop": develop, "safety": safety}[part](bench, given)
     plain = {name: (kind, False) for name, kind in {"Plain": Plain, "Robust": Robust}.items()}
-    rows = {"methods": METHODS, "ablation": ABLATION, "backbones": plain}[part]
+    rows: Any = {"methods": METHODS, "ablation": ABLATION, "backbones": plain}[part]
     rows = {title: rows[title] for title in arguments.rows or rows}
     tabulate({t: partial(bench.score, build=b, with_copies=c) for t, (b, c) in rows.items()}, given)
 

@@ -112,7 +112,7 @@ class Bench:
 
     def probabilities(self, task: Task, method: str, seed: int) -> np.ndarray | None:
         """(test objects, classes), unless the method does not apply."""
-        task = task.coded() if method == "Ours, codes" else task
+        task = task.coded() if method == "Guided, codes" else task
         train, val, test = (self.view(task, split) for split in ("train", "val", "test"))
         [names], cfg = task.table.concepts.values(), self.cfg.clone()
         if method == "Zero-shot":
@@ -124,7 +124,7 @@ class Bench:
         changes = Changes(self.extractor, train.crops, interventions, cfg.ROBUST.INTERVENED_OBJECTS)
         y: Any = train.table.codes[:, 0]
         held_out: Any = val.table.codes[:, 0]
-        if method.startswith("Ours"):
+        if method.startswith("Guided"):
             cfg.merge_from_list(["SEED", seed])
             guide = Guide(cfg, train, names, y)
             model, y, held_out = guide.estimator(), guide.labels, guide.with_guesses(val, held_out)
@@ -137,7 +137,7 @@ class Bench:
             model, changes = BASELINES[method](), {}  # type: ignore[assignment]
         options = {"validation": (val.features, held_out), "sources": train.table.sources}
         model.set_params(random_state=seed).fit(train.features, y, changes=changes, **options)
-        if method.startswith("Ours"):
+        if method.startswith("Guided"):
             found = map(describe_shortcut, guide.summary({})["shortcuts"])
             print(f"Seed {seed}:", *found, model.choices_, flush=True)
         return np.exp(model.readout_.log_probabilities(test.features.astype(np.float32))[0])
@@ -168,7 +168,7 @@ BASELINES: dict[str, Callable[[], Any]] = {
     "Clusters": Clusters,
     "XRM": XRM,
 }
-METHODS = [*BASELINES, "Zero-shot", "Ours, codes", "Ours, names", "True groups"]
+METHODS = [*BASELINES, "Zero-shot", "Guided, codes", "Guided, names", "True groups"]
 
 
 def shuffled(bench: Bench, data: Path, count: int = 20) -> None:
@@ -301,7 +301,7 @@ def main() -> None:
             bench.compare(tasks, arguments.methods, arguments.seeds)
         case "fair":
             even = iter([styles(data, "fair"), *cards(data, rare=False)])
-            bench.compare(even, ["Plain", "Ours, codes", "Ours, names"], arguments.seeds)
+            bench.compare(even, ["Plain", "Guided, codes", "Guided, names"], arguments.seeds)
         case other:
             {"shuffled": shuffled, "planted": planted, "tower": tower}[other](bench, data)
 

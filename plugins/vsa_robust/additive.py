@@ -55,7 +55,8 @@ class AdditiveScorer(ReadoutScorer):
         if self.joint:
             columns, steps = self.joint["columns"], self.joint["steps"]
             identity = np.eye(len(columns)), np.zeros(len(columns)), self.joint["sizes"]
-            readout = Readout(*identity, *(None if s is None else np.array(s) for s in steps))
+            offsets, sharpness = (None if each is None else np.array(each) for each in steps)
+            readout = Readout(*identity, offsets, sharpness)
             rows = log_p[..., columns].detach().flatten(0, -2).cpu().numpy()
             decoded = log_p.new_tensor(np.hstack(readout.log_probabilities(rows)))
             log_p[..., columns] = decoded.view_as(log_p[..., columns])

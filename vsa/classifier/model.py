@@ -159,7 +159,9 @@ class Classifier(Perceiver):
             best_two = (np.sort(each)[:, -2:] for each in self.readout.log_probabilities(features))
             close = np.flatnonzero(np.min([np.ptp(each, axis=1) for each in best_two], 0) < CLOSE)
             exact = Extractor(self.backbone, self.device, exact=True)
-            features[close] = exact.extract([crops[i] for i in close], "Checking", cached=cached)
+            features[close] = exact.extract(
+                [crops[i] for i in close.tolist()], "Checking", cached=cached
+            )
         known = self.learned.get("familiarity")  # not yet, while it is being fine-tuned
         unfamiliar = (
             Familiarity(**known).is_unfamiliar(features) if known else features[:, 0] > np.inf
