@@ -122,7 +122,8 @@ def test_two_processes_share_the_encoding_and_train_as_one_does(swatches, tmp_pa
     command = ["train", "--config-file", "labels/robust.yaml", "--num-gpus", "2", *overrides]
     subprocess.run([sys.executable, "-m", "vsa", *command], check=True)
     shares = [np.loadtxt(tmp_path / f"rank{rank}").sum() for rank in "01"]
-    assert min(shares) >= 30 and 60 + 15 + 36 + 30 <= sum(shares) < 2 * (60 + 15 + 36)
+    # Each encodes half of the first split. After that, the quicker may take over the other's share.
+    assert min(shares) >= 36 / 2 and 60 + 15 + 36 + 30 <= sum(shares) < 2 * (60 + 15 + 36)
     together = json.loads((tmp_path / "two/results.json").read_text())
     assert (
         together["estimator"]["choices"]["attributes"]
