@@ -11,7 +11,6 @@ from vsa.features import Crop, crops_of, cut
 
 
 class Objects(NamedTuple):
-    rows: np.ndarray  # (B,) positions in the dataset
     inputs: Tensor  # (B, F) features; or, to fine-tune on, (B, 3, size, size) pixels
     codes: Tensor  # (B, K) the labels to train on; -1 for none
     crops: list[Crop]
@@ -42,4 +41,4 @@ class ObjectFeed(Feed):
     def collate(self, samples: list[tuple[int, np.ndarray]]) -> Objects:
         rows, inputs = map(np.array, zip(*samples, strict=True))
         codes, crops = torch.from_numpy(self.codes[rows]), [self.crops[row] for row in rows]
-        return Objects(rows, torch.from_numpy(inputs), codes, crops)
+        return Objects(torch.from_numpy(inputs), codes, crops)

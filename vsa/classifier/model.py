@@ -164,7 +164,7 @@ class Classifier(Perceiver):
             )
         known = self.learned.get("familiarity")  # not yet, while it is being fine-tuned
         unfamiliar = (
-            Familiarity(**known).is_unfamiliar(features) if known else features[:, 0] > np.inf
+            Familiarity(**known).is_unfamiliar(features) if known else np.zeros(len(features), bool)
         )
         return Judgement(self.readout.log_probabilities(features), unfamiliar)
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
-import torch
 
 from vsa.config import CfgNode
 from vsa.data import ImageDataset, Ragged, digest
+from vsa.features import intervene
 from vsa.modeling import Intervention
 from vsa.plugins import registries
 
@@ -66,7 +66,4 @@ class Intervened(ImageDataset):
         return digest([self._dataset.image_key(image), self._boxes[image].tolist()])
 
     def _apply(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        pixels = torch.from_numpy(image.transpose(2, 0, 1).astype(np.float32, order="C"))
-        draws = torch.from_numpy(rng.random((1, Intervention.DRAWS), np.float32))
-        changed = self._intervention(pixels[None], draws)[0].round().clamp(0, 255)
-        return changed.permute(1, 2, 0).byte().numpy()
+        return intervene(self._intervention, image.transpose(2, 0, 1), rng).transpose(1, 2, 0)

@@ -351,6 +351,11 @@ class DFR(Estimator):
         return np.transpose(columns)
 
 
+def plain_readout(problem: Problem) -> Readout:
+    """Plain training, as a step of another method. It ignores no change."""
+    return Plain().solve(replace(problem, changes={}))
+
+
 def conditional_counts(sample: Sample, sizes: tuple[int, ...]) -> np.ndarray:
     """(N, C) for each object and concept, the objects that have it and this one's other labels."""
     counts = []

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.utils import Tags
 
 from vsa.estimators.base import Estimator
-from vsa.estimators.baselines import Plain
+from vsa.estimators.baselines import plain_readout
 from vsa.estimators.calibration import calibrated
 from vsa.estimators.effects import CHANGE_WEIGHT, ERASURE, Discriminant, Moments
 from vsa.estimators.problem import FOLDS, Problem, Sample
@@ -207,9 +207,7 @@ class _Folds:
 
 
 def _plain(problem: Problem) -> Readout:
-    plain = Plain()
-    plain.choices_ = {}
-    return plain.solve(replace(problem.only([0]), changes={}))
+    return plain_readout(problem.only([0]))
 
 
 def _in_leads(readout: Readout, train: Sample) -> Readout:

@@ -43,7 +43,6 @@ class _Inferred(Estimator):
             for sample, own in zip(given, np.split(environments, [len(given[0])]), strict=False)
         )
         dro = GroupDRO(self.penalties)
-        dro.choices_ = {}
         validation = next(filter(len, held_out), None)
         readout = dro.solve(replace(problem, train=train, validation=validation, changes={}))
         self.choices_ = dro.choices_ | {"groups": len(train.group_sizes)}

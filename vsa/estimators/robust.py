@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vsa.estimators.base import Estimator
-from vsa.estimators.baselines import Plain
+from vsa.estimators.baselines import plain_readout
 from vsa.estimators.calibration import calibrated
 from vsa.estimators.effects import SHRINKAGE, Discriminant, Moments, harmless_changes
 from vsa.estimators.problem import DataError, Problem
@@ -74,13 +74,13 @@ class Robust(Estimator):
         ties, every = find_ties(problem.train, problem.sizes), range(len(problem.sizes))
         tied = sorted({k for tie in ties for k in tie.pair})
         if not ties:
-            return _plain(problem)
+            return plain_readout(problem)
         ties = [replace(tie, pair=(*map(tied.index, tie.pair),)) for tie in ties]
         if (treated := self._treat(_completed(problem.only(tied)), ties)) is None:
-            return _plain(problem)
+            return plain_readout(problem)
         if not (free := [k for k in every if k not in tied]):
             return treated
-        return _merged(treated, _plain(problem.only(free)), tied, free)
+        return _merged(treated, plain_readout(problem.only(free)), tied, free)
 
     def _treat(self, problem: Problem, ties: Sequence[Tie]) -> Readout | None:
         """The readout of tied attributes, or None if plain training does as well."""
@@ -130,12 +130,6 @@ class Robust(Estimator):
         self.choices_ |= {"steps": steps, "shrinkage": plan.shrinkage}
 
 
-def _plain(problem: Problem) -> Readout:
-    plain = Plain()
-    plain.choices_ = {}
-    return plain.solve(replace(problem, changes={}))
-
-
 def _merged(treated: Readout, rest: Readout, tied: list[int], free: list[int]) -> Readout:
     """One readout of the attributes `tied` and `free`, in their first order."""
     both, places = side_by_side([treated, rest]), np.argsort(tied + free)
@@ -155,5 +149,5 @@ def _completed(problem: Problem) -> Problem:
     train = problem.train
     if (train.codes >= 0).all():
         return problem
-    codes = np.where(train.codes >= 0, train.codes, _plain(problem).predict(train.features))
+    codes = np.where(train.codes >= 0, train.codes, plain_readout(problem).predict(train.features))
     return replace(problem, train=replace(train, codes=codes))

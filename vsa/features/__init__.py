@@ -1,7 +1,7 @@
 """Pretrained backbones and their cached features. Nothing else loads a pretrained model."""
 
 from vsa.features.backbone import Backbone
-from vsa.features.crops import Changes, Crop, Extractor, crops_of, cut
+from vsa.features.crops import Changes, Crop, Extractor, crops_of, cut, intervene
 from vsa.features.hub import Source, create_timm, find_model, loading
 from vsa.features.pictures import AnyImage, as_pixels, whole_images
 from vsa.features.proposals import ProposalNetwork, Proposals
@@ -23,6 +23,7 @@ __all__ = [
     "cut",
     "find_model",
     "has_text_tower",
+    "intervene",
     "loading",
     "whole_images",
 ]

@@ -59,7 +59,9 @@ def cut(image: np.ndarray, box: Sequence[int], size: int) -> np.ndarray:
     return np.array(resized).transpose(2, 0, 1)
 
 
-def intervene(intervention: Intervention, pixels: np.ndarray, seed: int) -> np.ndarray:
+def intervene(
+    intervention: Intervention, pixels: np.ndarray, seed: int | np.random.Generator
+) -> np.ndarray:
     """(3, H, W) uint8 pixels, changed."""
     draws = np.random.default_rng(seed).random((1, intervention.DRAWS), np.float32)
     floats = torch.from_numpy(pixels.astype(np.float32, order="C"))
