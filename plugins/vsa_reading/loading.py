@@ -9,9 +9,9 @@ import numpy as np
 from vsa import UserError
 from vsa.config import CfgNode
 from vsa.modeling import load_model
-from vsa_reading.model import LineReader
+from vsa_reading.lines import Line
 from vsa_reading.reader import read_lines
-from vsa_reading.verdicts import Line
+from vsa_reading.stored.model import LineReader
 
 SHIPPED = Path(__file__).with_name("assets") / "reader.pth"
 
@@ -23,7 +23,7 @@ def load_reader(run: str | Path | None, host: CfgNode) -> Reader:
     model = load_model(run or SHIPPED, host)
     if isinstance(model, LineReader):
         return partial(read_lines, model.network)
-    from vsa_reading.cells.reader import read_cells, reads_cells  # slow to import
+    from vsa_reading.stored.cells.reader import read_cells, reads_cells  # slow to import
 
     if not reads_cells(model):
         raise UserError(f"{run} was not trained on equations. Leave out --run for our own reader.")

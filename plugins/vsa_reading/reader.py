@@ -8,8 +8,7 @@ import numpy as np
 import torch
 from torch.nn.functional import max_pool1d
 
-from vsa_reading.decoding import View, decode
-from vsa_reading.network import LineNetwork, as_input
+from vsa_reading.lines import Line, Symbol
 from vsa_reading.page.columns import column_borders, exercises, in_reading_order, leftovers
 from vsa_reading.page.doubts import (
     doubts_around,
@@ -21,8 +20,9 @@ from vsa_reading.page.doubts import (
 from vsa_reading.page.ink import Sheet, find_sheet
 from vsa_reading.page.numbering import label_lengths
 from vsa_reading.page.rows import Row, cut_strip, find_layout
-from vsa_reading.symbols import BLANK, FRAME_WIDTH, OTHER
-from vsa_reading.verdicts import Line, Symbol
+from vsa_reading.stored.decoding import View, decode
+from vsa_reading.stored.network import LineNetwork, as_input
+from vsa_reading.stored.symbols import BLANK, FRAME_WIDTH, OTHER
 
 # Each line is read several times: the share of the strip that it fills, and whether level rules
 # show, since taking them out can take a minus with them.

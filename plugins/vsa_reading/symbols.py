@@ -1,15 +1,20 @@
-"""What the line reader can name, and the strip of ink that it reads."""
+"""What the reader can name."""
 
-from collections.abc import Iterable
+from enum import IntEnum
+from string import ascii_lowercase as LETTERS
 
 DIGITS = "0123456789"
-OTHER = "?"  # a letter, a power, a stacked fraction, a scribble
-SYMBOLS = DIGITS + "+-×÷/().=" + OTHER
-BLANK = len(SYMBOLS)  # CTC's class for a frame with no symbol
-
-STRIP_HEIGHT = 40  # pixels
-FRAME_WIDTH = 4  # pixels of a strip for each output of the network
+BAR, ROOT = "-", "√"  # any level stroke is a bar: a minus, a fraction's, or a column's rule
+OTHER = "?"  # a capital, a tick, a scribble
+RELATIONS = "=<>≤≥≈"
+SYMBOLS = DIGITS + LETTERS + "+-×÷/:·.()%±√" + RELATIONS + OTHER
 
 
-def spell(classes: Iterable[int]) -> str:
-    return "".join(SYMBOLS[index] for index in classes)
+class Role(IntEnum):
+    """The part that a symbol plays."""
+
+    PLAIN = 0
+    RAISED = 1  # in a power
+    SMALL = 2  # a carry, or the index of a root
+    STRUCK = 3  # crossed out
+    WORD = 4  # a letter of a word

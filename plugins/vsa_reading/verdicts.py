@@ -4,42 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from vsa_reading.lines import Doubt, Line
 from vsa_reading.notation import verdict
 from vsa_reading.symbols import OTHER
-
-
-class Symbol(NamedTuple):
-    name: str
-    box: np.ndarray  # x0, y0, x1, y1
-    confidence: float
-
-
-class Doubt(NamedTuple):
-    symbol: int  # its place in the line
-    reason: str  # follows the words: symbol 3, read as "4",
-    # A misreading nearly always makes a line false, so it takes more to call a line wrong.
-    only_if_false: bool = False
-
-
-class Line(NamedTuple):
-    symbols: list[Symbol]
-    doubts: tuple[Doubt, ...] = ()
-
-    def doubting(self, *doubts: Doubt) -> Line:
-        return self._replace(doubts=(*self.doubts, *doubts))
-
-    @property
-    def text(self) -> str:
-        return "".join(symbol.name for symbol in self.symbols)
-
-    @property
-    def box(self) -> np.ndarray:
-        boxes = np.array([symbol.box for symbol in self.symbols])
-        return np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]
 
 
 def judge(lines: Sequence[Line]) -> dict[str, Any]:

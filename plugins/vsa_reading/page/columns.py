@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from vsa_reading.symbols import OTHER
-from vsa_reading.verdicts import Line
+from vsa_reading.lines import Line
+from vsa_reading.stored.symbols import OTHER
 
 # In heights of a digit:
 NEAR_COLUMN = 1.0  # parts two numbers, with an equation on either side

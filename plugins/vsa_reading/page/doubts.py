@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from vsa_reading.lines import Doubt, Line, Symbol
 from vsa_reading.page.columns import gaps_of
 from vsa_reading.page.rows import Row
-from vsa_reading.symbols import DIGITS
-from vsa_reading.verdicts import Doubt, Line, Symbol
+from vsa_reading.stored.symbols import DIGITS
 
 # The least probability of a symbol, in a line that is called right and in one that is called wrong.
 SURE_FROM, SURE_TO_FAIL = 0.65, 0.85

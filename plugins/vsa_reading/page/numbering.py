@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from vsa_reading.lines import Line
 from vsa_reading.page.columns import gaps_of, is_arithmetic
-from vsa_reading.verdicts import Line
 
 # In heights of a digit, the room after a label:
 AFTER_SIGN = 0.2  # that ends in a sign; after a point or a colon, beyond the room before it

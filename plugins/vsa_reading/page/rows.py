@@ -10,7 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from vsa_reading.page.ink import Sheet, without_rules
-from vsa_reading.symbols import STRIP_HEIGHT
+from vsa_reading.stored.symbols import STRIP_HEIGHT
 
 SMALLEST_WRITING = 7  # pixels
 FEWEST_BLOTS = 3  # in a row of writing that is much smaller or larger than the rest

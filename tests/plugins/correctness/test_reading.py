@@ -15,7 +15,7 @@ from vsa.structures import Detections
 from vsa_correctness.data.glyphs import SYMBOLS
 from vsa_correctness.data.scenes import cell_boxes
 from vsa_correctness.modeling.recognizers import split_cells
-from vsa_reading.cells.marks import find_marks
+from vsa_reading.stored.cells.marks import find_marks
 from vsa_reading.loading import SHIPPED
 
 SUM = "53-20=33"

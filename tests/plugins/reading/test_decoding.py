@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from vsa_reading.decoding import View, decode
-from vsa_reading.symbols import BLANK, SYMBOLS
+from vsa_reading.stored.decoding import View, decode
+from vsa_reading.stored.symbols import BLANK, SYMBOLS
 
 
 def decoded(text, place, rival, chance):

@@ -369,7 +369,7 @@ def test_a_drawing_with_no_background_is_read(command, ink):
 
 
 def test_a_picture_over_a_limit_does_not_cost_the_others(command, monkeypatch):
-    monkeypatch.setattr("vsa_reading.decoding.MAX_SYMBOLS", 6)
+    monkeypatch.setattr("vsa_reading.stored.decoding.MAX_SYMBOLS", 6)
     typeset(SUM).save("long.png")
     typeset("2+2=4").save("short.png")
     long, short = command("long.png", "short.png")[1].splitlines()

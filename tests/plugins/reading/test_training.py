@@ -12,11 +12,12 @@ from vsa import engine
 from vsa.cli import main
 from vsa.data import build_dataset
 from vsa_reading.arithmetic import holds
-from vsa_reading.lines.pen import thin
-from vsa_reading.lines.texts import any_line, random_sum, true_sum
 from vsa_reading.loading import SHIPPED
-from vsa_reading.network import LineNetwork
-from vsa_reading.symbols import FRAME_WIDTH, STRIP_HEIGHT, SYMBOLS
+from vsa_reading.stored.dataset import random_sum, true_sum
+from vsa_reading.stored.network import LineNetwork
+from vsa_reading.stored.symbols import FRAME_WIDTH, STRIP_HEIGHT, SYMBOLS
+from vsa_reading.writing.exercises import arithmetic
+from vsa_reading.writing.pen import thin
 
 
 @pytest.mark.parametrize(("text", "least", "most"), [(true_sum, 1, 1), (random_sum, 0.03, 0.13)])
@@ -27,7 +28,7 @@ def test_how_many_sums_are_true(text, least, most):
 
 def test_training_lines_are_true_only_by_chance():
     random = Random(0)
-    lines = [line for _ in range(2000) if not set(line := any_line(random)) & set("÷/")]
+    lines = [line for _ in range(2000) if not set(line := "".join(arithmetic(random))) & set("÷/")]
     verdicts = [verdict for line in lines if (verdict := holds(line)) is not None]
     assert len(verdicts) > 300 and np.mean(verdicts) < 0.02
 

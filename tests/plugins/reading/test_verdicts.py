@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from vsa_reading.arithmetic import holds
-from vsa_reading.verdicts import Doubt, Line, Symbol, judge
+from vsa_reading.lines import Doubt, Line, Symbol
+from vsa_reading.verdicts import judge
 
 
 def judged(*texts, doubts=()):

@@ -3,8 +3,8 @@
 from typing import Any
 
 from vsa.evaluation import Evaluator, percent
-from vsa_reading.lines.dataset import LineBatch
-from vsa_reading.symbols import spell
+from vsa_reading.stored.dataset import LineBatch
+from vsa_reading.stored.symbols import spell
 
 
 class LineEvaluator(Evaluator):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,16 +12,38 @@ from torch import Tensor
 
 from vsa.config import CfgNode
 from vsa.data import Dataset, Feed
-from vsa_reading.lines.glyphs import Glyphs
-from vsa_reading.lines.paper import photograph
-from vsa_reading.lines.texts import any_line, random_sum, true_sum
-from vsa_reading.lines.writing import write
-from vsa_reading.network import as_input
-from vsa_reading.symbols import FRAME_WIDTH, STRIP_HEIGHT, SYMBOLS
+from vsa_reading.spotting.dataset import SIZES
+from vsa_reading.stored.network import as_input
+from vsa_reading.stored.symbols import FRAME_WIDTH, OTHER, STRIP_HEIGHT, SYMBOLS
+from vsa_reading.writing.exercises import arithmetic
+from vsa_reading.writing.glyphs import Glyphs
+from vsa_reading.writing.hands import Font, Hand
+from vsa_reading.writing.paper import photograph
+from vsa_reading.writing.setting import set_row
 
-_TEXTS = {"lines": any_line, "sums_random": random_sum, "sums_true": true_sum}
-_SIZES = {"train": 100_000, "val": 500, "test": 500}  # training draws each line anew
+_READ_AS = {":": "÷", "·": ".", **{symbol: symbol for symbol in SYMBOLS}}
+_WIDEST = 2000  # pixels
 _ROUND_WIDTH = 256  # few widths, since PyTorch prepares its convolutions for each
+
+
+def true_sum(random: Random) -> str:
+    """A sum or difference of two digits, which is small enough for a network to learn."""
+    low, high = sorted(random.choices(range(10), k=2))
+    if random.random() < 0.5:
+        return f"{high}-{low}={high - low}"
+    return "{}+{}={}".format(*random.sample([low, high], 2), low + high)
+
+
+def random_sum(random: Random) -> str:
+    """The question of one true sum, and the answer of another."""
+    return true_sum(random).partition("=")[0] + "=" + true_sum(random).partition("=")[2]
+
+
+_TEXTS: dict[str, Callable[[Random], Sequence[Any]]] = {
+    "lines": arithmetic,
+    "sums_random": random_sum,
+    "sums_true": true_sum,
+}
 
 
 class Line(NamedTuple):
@@ -49,7 +71,7 @@ class Lines(Dataset, Feed):
         self.text, self.glyphs = _TEXTS[texts], Glyphs(cfg, self.split)
 
     def __len__(self) -> int:
-        return _SIZES[self.split]
+        return SIZES[self.split]
 
     def describe(self) -> dict[str, Any]:
         return {"source": "generated lines"}
@@ -57,10 +79,14 @@ class Lines(Dataset, Feed):
     def sample(self, index: int, rng: np.random.Generator) -> Line:
         # Python's generator is several times faster than NumPy's for one number at a time.
         random = Random(f"{self.split} {rng.integers(2**62)}")
-        traces = write(self.text(random), self.glyphs, random)
-        ink, boxes = photograph(traces, random, rng)
-        strip = np.pad(as_input(ink), ((0, 0), (0, -ink.shape[1] % FRAME_WIDTH)))
-        return Line(strip, [SYMBOLS.index(t.symbol) for t in traces if t.symbol], boxes)
+        writer = random.choice((Hand, Hand, Font))(self.glyphs, random)
+        traces = set_row(tuple(self.text(random)), writer).traces
+        scrap = photograph(traces, random.uniform(18, 31), (_WIDEST, STRIP_HEIGHT), random)
+        spare, width = STRIP_HEIGHT - len(scrap.ink), scrap.ink.shape[1]
+        padding = (spare // 2, spare - spare // 2), (0, -width % FRAME_WIDTH)
+        classes = [SYMBOLS.index(_READ_AS.get(trace.symbol, OTHER)) for trace in scrap.traces]
+        boxes = scrap.boxes + np.array([0, 1, 0, 1]) * (spare // 2)
+        return Line(np.pad(as_input(scrap.ink), padding), classes, boxes)
 
     def collate(self, samples: list[Line]) -> LineBatch:
         widths = np.array([line.strip.shape[1] for line in samples])

@@ -12,11 +12,11 @@ from torch.nn.utils.rnn import pad_sequence
 from vsa.config import CfgNode, require
 from vsa.distributed import global_mean
 from vsa.modeling import Model
-from vsa_reading.network import LineNetwork
-from vsa_reading.symbols import BLANK, FRAME_WIDTH, spell
+from vsa_reading.stored.network import LineNetwork
+from vsa_reading.stored.symbols import BLANK, FRAME_WIDTH, spell
 
 if TYPE_CHECKING:
-    from vsa_reading.lines.dataset import LineBatch
+    from vsa_reading.stored.dataset import LineBatch
 
 CENTRE_WEIGHT, BOX_WEIGHT = 0.3, 0.02
 

@@ -29,11 +29,12 @@ def thin(inked: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, fastmath=True)
 def bend(
-    points: np.ndarray, warp: np.ndarray, wide: float, high: float, drop: float, slant: float
-) -> tuple[np.ndarray, float]:
-    """(n, xy) points warped, stretched, set to start at x = 0, lowered and slanted; and the width.
+    points: np.ndarray, warp: np.ndarray, wide: float, high: float, slant: float
+) -> tuple[np.ndarray, float, float, float]:
+    """(n, xy) points warped, stretched and slanted; and their width, top and bottom.
 
-    `warp` is (xy, 6): how far a point moves for each of x, y, x², xy, y² and a wave in y.
+    `warp` is (xy, 9): how far a point moves for each of x, y, x², xy, y² and a wave in y, and then
+    the size and the two frequencies of a ripple. The points start at x = 0 before they lean.
     """
     bent = np.empty((len(points), 2), np.float32)
     for i in range(len(points)):
@@ -41,12 +42,12 @@ def bend(
         for axis in range(2):
             w = warp[axis]
             move = x * (w[0] + w[2] * x + w[3] * y) + y * (w[1] + w[4] * y + w[5] * (1 - 4 * y * y))
+            move += w[6] * np.sin(w[7] * x + w[8] * y + w[7] * w[8])
             bent[i, axis] = (points[i, axis] + move) * (high if axis else wide)
     left, right = bent[:, 0].min(), bent[:, 0].max()
     for i in range(len(points)):
-        bent[i, 1] += drop
         bent[i, 0] -= left + slant * bent[i, 1]
-    return bent, float(right - left)
+    return bent, float(right - left), float(bent[:, 1].min()), float(bent[:, 1].max())
 
 
 @njit(cache=True, fastmath=True)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vsa_reading.symbols import BLANK, FRAME_WIDTH, STRIP_HEIGHT
+from vsa_reading.stored.symbols import BLANK, FRAME_WIDTH, STRIP_HEIGHT
 
 _WIDTH = 128  # features of a frame
 _FAINT = 0.6  # the lower, the more that faint ink is strengthened

@@ -13,8 +13,8 @@ from torch.nn.functional import ctc_loss
 from torch.nn.utils.rnn import pad_sequence
 
 from vsa.limits import check_limit
-from vsa_reading.symbols import BLANK, SYMBOLS, spell
-from vsa_reading.verdicts import Line, Symbol
+from vsa_reading.lines import Line, Symbol
+from vsa_reading.stored.symbols import BLANK, SYMBOLS, spell
 
 MAX_SYMBOLS = 2000  # in a line
 BLANK_FROM = 0.95

@@ -1,0 +1,1 @@
+"""What runs that users have stored need: the line reader, and models that read cells."""

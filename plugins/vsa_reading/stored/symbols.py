@@ -1,0 +1,15 @@
+"""What the line reader can name, and the strip of ink that it reads."""
+
+from collections.abc import Iterable
+
+DIGITS = "0123456789"
+OTHER = "?"  # a letter, a power, a stacked fraction, a scribble
+SYMBOLS = DIGITS + "+-×÷/().=" + OTHER
+BLANK = len(SYMBOLS)  # CTC's class for a frame with no symbol
+
+STRIP_HEIGHT = 40  # pixels
+FRAME_WIDTH = 4  # pixels of a strip for each output of the network
+
+
+def spell(classes: Iterable[int]) -> str:
+    return "".join(SYMBOLS[index] for index in classes)

@@ -1,0 +1,1 @@
+"""Generates the handwriting and print that the reader learns from."""
