@@ -22,8 +22,8 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 from vsa import get_cfg
 from vsa.data import build_dataset, read_image
 from vsa.files import read_text
+from vsa_reading.checking import judge
 from vsa_reading.loading import load_reader
-from vsa_reading.verdicts import judge
 
 FONTS = ("DejaVu Sans", "DejaVu Serif", "STIXGeneral")
 Example = tuple[np.ndarray, str]

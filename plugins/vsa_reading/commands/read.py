@@ -49,9 +49,9 @@ def run(arguments: argparse.Namespace) -> None:
         from vsa.files import local_path, write_trace
         from vsa.progress import track
         from vsa.sheets import write_csv
+        from vsa_reading.checking import judge
         from vsa_reading.commands.pictures import find_pictures, plan_traces
         from vsa_reading.loading import load_reader
-        from vsa_reading.verdicts import judge
 
     more = list(takewhile(lambda word: not _is_key(word), arguments.overrides))
     overrides = arguments.overrides[len(more) :]
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
     pictures = find_pictures(given)
     many = len(pictures) > 1 or len(given) > 1 or given[0].is_dir()
     if arguments.trace:
-        from vsa_reading.page.trace import draw_trace
+        from vsa_reading.marking.trace import draw_trace
 
         traces = plan_traces(arguments.trace.expanduser(), pictures, many)
 

@@ -6,8 +6,8 @@ import pytest
 
 from vsa_correctness.data import equations
 from vsa_correctness.data.catalog import SPLITS
-from vsa_reading.arithmetic import holds
-from vsa_reading.verdicts import substituted
+from vsa_reading.checking.arithmetic import holds
+from vsa_reading.checking.verdicts import substituted
 
 
 def is_true(lines):

@@ -15,8 +15,8 @@ from vsa.structures import Detections
 from vsa_correctness.data.glyphs import SYMBOLS
 from vsa_correctness.data.scenes import cell_boxes
 from vsa_correctness.modeling.recognizers import split_cells
-from vsa_reading.stored.cells.marks import find_marks
 from vsa_reading.loading import SHIPPED
+from vsa_reading.stored.cells.marks import find_marks
 
 SUM = "53-20=33"
 

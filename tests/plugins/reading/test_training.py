@@ -11,7 +11,7 @@ import vsa
 from vsa import engine
 from vsa.cli import main
 from vsa.data import build_dataset
-from vsa_reading.arithmetic import holds
+from vsa_reading.checking.arithmetic import holds
 from vsa_reading.loading import SHIPPED
 from vsa_reading.stored.dataset import random_sum, true_sum
 from vsa_reading.stored.network import LineNetwork

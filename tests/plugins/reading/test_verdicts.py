@@ -4,9 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from vsa_reading.arithmetic import holds
+from vsa_reading.checking import judge
+from vsa_reading.checking.arithmetic import holds
 from vsa_reading.lines import Doubt, Line, Symbol
-from vsa_reading.verdicts import judge
 
 
 def judged(*texts, doubts=()):

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from vsa_reading.checking.notation import verdict
 from vsa_reading.lines import Doubt, Line
-from vsa_reading.notation import verdict
 from vsa_reading.symbols import OTHER
 
 

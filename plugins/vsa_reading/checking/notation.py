@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from vsa_reading.arithmetic import holds
+from vsa_reading.checking.arithmetic import holds
 
 
 class Habit(NamedTuple):

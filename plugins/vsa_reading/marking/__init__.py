@@ -1,0 +1,1 @@
+"""What a teacher gets back: marked pages, a table of marks and a report."""
