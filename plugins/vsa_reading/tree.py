@@ -6,6 +6,7 @@ The tree says how the writing is laid out. What it means is for `vsa_reading.che
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 _COMMANDS = {
@@ -73,9 +74,11 @@ def plain(row: Row) -> str:
                     is_mixed = text[-1].isdigit() and re.fullmatch(r"\d+/\d+", part)
                     part = f" {part}" if is_mixed else f"({part})"
             case Power(exponent):
-                part = f"^{_term(exponent, _has_digit_at(row, place + 1))}"
+                runs_on = str.isdigit if _is_at(exponent, 0, str.isdigit) else str.isalnum
+                part = f"^{_term(exponent, _is_at(row, place + 1, runs_on))}"
             case Root(inside, index):
-                sign = {"": "√", "3": "∛", "4": "∜"}.get(plain(index), f"√[{plain(index)}]")
+                degree = plain(index)
+                sign = {"": "√", "3": "∛", "4": "∜"}.get(degree, f"√[{degree}]")
                 part = sign + _term(inside, _is_crowded(row, place))
             case Column():
                 part = plain(as_line(node))
@@ -108,8 +111,8 @@ def _term(row: Row, bracketed: bool = False) -> str:
     return text if re.fullmatch(r"[\d.]+|[a-z]", text) and not bracketed else f"({text})"
 
 
-def _has_digit_at(row: Row, place: int) -> bool:
-    return any(isinstance(node, str) and node.isdigit() for node in row[place : place + 1])
+def _is_at(row: Row, place: int, is_wanted: Callable[[str], bool]) -> bool:
+    return any(isinstance(node, str) and is_wanted(node) for node in row[place : place + 1])
 
 
 def _is_crowded(row: Row, place: int) -> bool:

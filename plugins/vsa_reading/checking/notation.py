@@ -1,10 +1,12 @@
 """A line is right or wrong only if it is so in every way that its writer may have meant it."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
 from typing import NamedTuple
 
-from vsa_reading.checking.arithmetic import holds
+from vsa_reading.checking.outcomes import RIGHT, UNSURE, WRONG, Verdict
+
+Texts = tuple[str, ...]  # the lines of one piece of working
 
 
 class Habit(NamedTuple):
@@ -15,6 +17,7 @@ class Habit(NamedTuple):
     spelling: str  # ours, for what `pattern` matches
     # Where this matches, the habit is as likely as ours, and so can also cost a line its tick.
     likely: str = "(?!)"
+    is_label: bool = False  # and so is ruled out where the label was found
 
 
 HABITS = (
@@ -22,19 +25,23 @@ HABITS = (
         "a point or comma parts thousands",
         r"(?<![\d.])([1-9]\d{0,2})\.(\d{3})(?![\d.])",
         r"\1\2",
-        likely=r"\.\d{3}.*=|\.\d\d0$",
+        likely=r"\.\d{3}.*[=<>≤≥≈]|\.\d\d0$",
     ),
     Habit("a point means times", r"(?<!\b0)\.(?=.*=)", "×"),
-    Habit("it starts with the exercise's number", r"^(\d{1,2}\.|\(\d{1,2}\))", ""),
-    Habit("it starts with a dash, and not a minus", r"^-", ""),
-    Habit("a whole number stands before a fraction", r"(\d+)(\d/\d+)", r"(\1+\2)"),
-    Habit("a slash makes a fraction", r"[\d.]+/[\d.]+", r"(\g<0>)", likely="/"),
+    Habit("a raised point is a decimal point", r"(?<=\d)·(?=\d)", "."),
+    Habit("a comma parts two answers", r"(=[^=.]*)\.(?=[^=]*=)|^([a-z]=-?\d+)\.", r"\1\2;"),
+    Habit("it starts with the exercise's number", r"^(\d{1,2}\.|\(\d{1,2}\))", "", is_label=True),
+    Habit("it starts with a dash, and not a minus", r"^-(?!.*[a-z^])", "", is_label=True),
+    Habit("a whole number stands before a fraction", r"(?<!\d)(\d+)(\d/\d+)", r"(\1+\2)"),
+    Habit("a slash makes a fraction", r"(?<![\d.])[\d.]+/[\d.]+(?![\d.^])", r"(\g<0>)", likely="/"),
     Habit(
         "its numbers end in a unit, such as l, s or g",
         r"^(\d+)([159])([-+]\d+)\2(=\d+)\2$",
         r"\1\3\4",
     ),
-    Habit("a colon parts hours from minutes", r"(\d+)÷([0-5]\d)(?!\d)", r"(\1×60+\2)"),
+    Habit("a colon parts hours from minutes", r"(?<!\d)(\d+)÷([0-5]\d)(?!\d)", r"(\1×60+\2)"),
+    Habit("a percentage is of the number before it", r"^([\d.]+)([-+][\d.]+%)", r"\1×(1\2)"),
+    Habit("×100 makes a percentage", r"[×·]100(?=[=≈].*%)", "×100%"),
 )
 # What gets no verdict, whatever it comes to.
 UNCLEAR = {
@@ -48,39 +55,41 @@ EXCUSED = {
     r"(^|[-+÷/])\+": "a number is missing before a plus",
     r"^\d+1=\d+$": "its 1 may be the sign of a factorial",
     r"×-": "its × may be the letter x",
+    r"÷00": "a colon may part hours from minutes",
+    r"^\d+(÷\d+){2,}=\d+(÷\d+){2,}$": "it may be a ratio",
+    r"^[^a-z]*\.$": "a digit may be missing after its last point",
 }
 
 
-def verdict(equation: str) -> tuple[bool | None, str]:
-    """Whether `equation` is right, and the reason if there is more to say."""
-    try:
-        true = holds(equation)
-    except ZeroDivisionError:
-        true = False
-        if "÷00" not in equation:  # or it is a time of day
-            return False, "it divides by zero"
-    if true is None:
-        is_open = equation.endswith("=")
-        return None, "it has no answer" if is_open else "it is not an equation that can be checked"
-    for pattern, reason in (UNCLEAR if true else UNCLEAR | EXCUSED).items():
-        if re.search(pattern, equation):
-            return None, reason
-    for text, meaning in _other_readings(equation, only_likely=true).items():
-        with suppress(ZeroDivisionError):
-            if holds(text) is (not true):
-                return None, f"it fails if {meaning}" if true else f"it holds only if {meaning}"
-    with suppress(ZeroDivisionError):
-        if not true and holds(equation, any_rounding=True):
-            return None, "it holds only if the answer is rounded"
-    return true, ""
+def agreed(texts: Texts, check: Callable[[Texts], list[Verdict]], labelled: bool) -> list[Verdict]:
+    """What `check` says of each of `texts`, unless another way of writing says the opposite."""
+    literal = check(texts)
+    verdicts = list(literal)
+    for word, opposite, turn in ((RIGHT, WRONG, "fails if"), (WRONG, RIGHT, "holds only if")):
+        is_at_stake = any(verdict.word == word for verdict in verdicts)
+        others = _other_readings(texts, word == RIGHT, labelled) if is_at_stake else {}
+        for reading, meaning in others.items():
+            for place, other in enumerate(check(reading)):
+                if other.word == opposite and verdicts[place].word == word:
+                    verdicts[place] = Verdict(UNSURE, f"it {turn} {meaning}")
+    return [*map(_unless_unclear, texts, verdicts, literal)]
 
 
-def _other_readings(equation: str, only_likely: bool) -> dict[str, str]:
-    """`equation` in our spelling under each set of habits, with the last of them."""
-    readings = {equation: ""}
+def _unless_unclear(text: str, verdict: Verdict, literal: Verdict) -> Verdict:
+    guards = {RIGHT: UNCLEAR, WRONG: UNCLEAR | EXCUSED}.get(literal.word, {})
+    reasons = (reason for pattern, reason in guards.items() if re.search(pattern, text))
+    return next((Verdict(UNSURE, reason) for reason in reasons), verdict)
+
+
+def _other_readings(texts: Texts, only_likely: bool, labelled: bool) -> dict[Texts, str]:
+    """`texts` in our spelling under each set of habits, with the last of them."""
+    readings = {texts: ""}
     for habit in HABITS:
-        if not only_likely or re.search(habit.likely, equation):
-            for text in list(readings):
-                readings.setdefault(re.sub(habit.pattern, habit.spelling, text), habit.meaning)
-    del readings[equation]
+        is_likely = any(re.search(habit.likely, text) for text in texts)
+        if (is_likely or not only_likely) and not (habit.is_label and labelled):
+            for reading in list(readings):
+                reach = 1 if habit.is_label else len(texts)
+                changed = (re.sub(habit.pattern, habit.spelling, t) for t in reading[:reach])
+                readings.setdefault((*changed, *reading[reach:]), habit.meaning)
+    del readings[texts]
     return readings

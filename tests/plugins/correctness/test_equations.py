@@ -6,14 +6,13 @@ import pytest
 
 from vsa_correctness.data import equations
 from vsa_correctness.data.catalog import SPLITS
-from vsa_reading.checking.arithmetic import holds
-from vsa_reading.checking.verdicts import substituted
+from vsa_reading.checking.statements import check
 
 
 def is_true(lines):
-    verdicts = [holds(line) for line in substituted(lines)]
-    assert None not in verdicts
-    return all(verdicts)
+    words = {check(line.replace("a", f"({lines[-1][2:]})")).word for line in lines}
+    assert words <= {"right", "wrong"}
+    return words == {"right"}
 
 
 def test_the_splits_hold_each_of_the_4950_tuples_once():

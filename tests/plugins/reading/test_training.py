@@ -11,13 +11,13 @@ import vsa
 from vsa import engine
 from vsa.cli import main
 from vsa.data import build_dataset
-from vsa_reading.checking.arithmetic import holds
 from vsa_reading.loading import SHIPPED
 from vsa_reading.stored.dataset import random_sum, true_sum
 from vsa_reading.stored.network import LineNetwork
 from vsa_reading.stored.symbols import FRAME_WIDTH, STRIP_HEIGHT, SYMBOLS
 from vsa_reading.writing.exercises import arithmetic
 from vsa_reading.writing.pen import thin
+from written import holds
 
 
 @pytest.mark.parametrize(("text", "least", "most"), [(true_sum, 1, 1), (random_sum, 0.03, 0.13)])
@@ -28,7 +28,9 @@ def test_how_many_sums_are_true(text, least, most):
 
 def test_training_lines_are_true_only_by_chance():
     random = Random(0)
-    lines = [line for _ in range(2000) if not set(line := "".join(arithmetic(random))) & set("÷/")]
+    lines = [
+        line for _ in range(2000) if not set(line := "".join(arithmetic(random))) & set("÷/<>")
+    ]
     verdicts = [verdict for line in lines if (verdict := holds(line)) is not None]
     assert len(verdicts) > 300 and np.mean(verdicts) < 0.02
 
