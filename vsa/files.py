@@ -19,6 +19,7 @@ __all__ = [
     "atomic_write",
     "check_trace_file",
     "is_trace",
+    "is_users_own",
     "local_path",
     "path_manager",
     "read_json",
@@ -145,9 +146,12 @@ def check_trace_file(path: Path) -> None:
 
 
 def write_trace(path: Path, picture: "Image.Image") -> None:
-    """Writes a PNG that is marked as ours, so that a later trace may replace it."""
+    """Writes a PNG, or a JPEG if `path` ends in .jpg, marked as one that we may replace."""
     from PIL.PngImagePlugin import PngInfo
 
     (mark := PngInfo()).add_text("Comment", TRACE_MARK)
     with atomic_write(path) as stream:
-        picture.save(stream, "PNG", pnginfo=mark)
+        if path.suffix == ".jpg":
+            picture.save(stream, "JPEG", quality=85, comment=TRACE_MARK)
+        else:
+            picture.save(stream, "PNG", pnginfo=mark)

@@ -72,7 +72,8 @@ def test_every_block_escapes_its_text():
         figure, (axes,) = new_figure()
         axes.set_title(text)  # not valid as mathtext, so drawing it would raise
         blocks = [text, Table([text] * 2, [[text] * 2], text), Picture(figure, text)]
-    page = render(text, text, [Section(text, [*blocks, heat_map([[1]], [text], [text], text)])])
+    sections = [Section(text, [*blocks, heat_map([[1]], [text], [text], text)])]
+    page = "".join(render(text, text, sections))
     assert "<u>" not in page and page.count("&#34;&gt;&lt;u&gt;") == 16
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import resources
 from itertools import groupby
 from pathlib import Path
@@ -63,7 +63,7 @@ def write_page(path: Path, title: str, kind: str, sections: Sequence[Section]) -
     if is_users_own(path, PAGE_MARK):
         raise UserError(f"{path} was not written by vsa, and would be replaced. Rename it.")
     with atomic_write(path) as stream:
-        stream.write(render(title, kind, sections).encode(errors="replace"))
+        stream.writelines(part.encode(errors="replace") for part in render(title, kind, sections))
     return path
 
 
@@ -100,7 +100,7 @@ def _attempt(title: str, run: Run, builder: Callable[[Run], Sequence[Block]]) ->
         return Section(title, [Note(f"{UNDRAWN} {error}")])
 
 
-def render(title: str, kind: str, sections: Sequence[Section]) -> str:
+def render(title: str, kind: str, sections: Sequence[Section]) -> Iterator[str]:
     import jinja2  # here, since `vsa ask` loads this package and must start quickly
 
     templates = resources.files("vsa.report")
@@ -123,4 +123,6 @@ def render(title: str, kind: str, sections: Sequence[Section]) -> str:
         numeric_columns=numeric_columns,
         texts=texts,
     )
-    return environment.get_template("page.jinja").render(title=title, kind=kind, sections=sections)
+    return environment.get_template("page.jinja").generate(
+        title=title, kind=kind, sections=sections
+    )
