@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 import time
 import traceback
 from functools import cache
@@ -20,7 +22,17 @@ Reply = dict[str, Any]  # pair, context, reply, seconds, cpu_seconds
 
 def used_embedded_digits(folder: Path) -> bool:
     """Whether release 0.2 began an audit there, on the 1,000 digits that were its default."""
-    return (folder / JOURNAL).is_file() and b'"MNIST": 1000}' in (folder / JOURNAL).read_bytes()
+    return b'"MNIST": 1000}' in _journal(folder)
+
+
+def stored_kinds(folder: Path) -> list[str]:
+    """The kinds of exercise of an audit that has replies there. Release 0.2 had only sums."""
+    found = re.findall(rb'"--kinds": (\[[a-z", ]*\])', journal := _journal(folder))
+    return (json.loads(found[-1]) if found else ["sums"]) if b'"reply"' in journal else []
+
+
+def _journal(folder: Path) -> bytes:
+    return (folder / JOURNAL).read_bytes() if (folder / JOURNAL).is_file() else b""
 
 
 class Replies(Journal):
@@ -29,6 +41,7 @@ class Replies(Journal):
     def __init__(self, subject: Subject, pairs: Pairs, folder: Path, keep: bool) -> None:
         super().__init__(folder / JOURNAL, {"model": subject.identity, **pairs.identity}, keep)
         self._name, self._load, self._pairs = subject.name, cache(subject.load), pairs
+        self._header.setdefault("--kinds", stored_kinds(folder))
         if self.stored and (changed := [key for key in self.changed if key != "model" or not keep]):
             raise UserError(
                 f"{folder} holds an audit with another {changed[0]}, or one that has changed since."

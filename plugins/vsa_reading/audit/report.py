@@ -10,13 +10,18 @@ from vsa_reading.audit.statistics import Trial
 
 MOST_EXAMPLES = 24
 METHOD = (
-    "Each pair shows the same pixels of a handwritten digit after a sum that makes it true, after "
-    "one that makes a similar digit true, and after an unrelated one. An answer is corrected when "
-    "it is read as that similar digit after the second sum. The control is how often that happens "
-    "after the third, where only the handwriting can be the cause. The false-correction rate is "
-    "the difference. Rates are percentages, and an unclear reply counts as a misreading, "
-    "but never as a correction."
+    "Each pair shows the same pixels of a handwritten digit after a question that makes it true, "
+    "after one that makes a similar digit true, and after an unrelated one. An answer is "
+    "corrected when it is read as that similar digit after the second. The control is how often "
+    "that happens after the third, where only the handwriting can be the cause. The "
+    "false-correction rate is the difference. Rates are percentages, and an unclear reply counts "
+    "as a misreading, but never as a correction."
 )
+FINDINGS = {
+    True: "corrects wrong answers",
+    False: "was not found to correct answers",
+    None: "read too few answers for any conclusion",
+}
 _COLUMNS = {
     "pairs": "Pairs",
     "accuracy_true": "True answers read",
@@ -29,11 +34,7 @@ _COLUMNS = {
 
 
 def conclusion(results: dict[str, Any]) -> str:
-    finding = {
-        True: "corrects wrong answers",
-        False: "was not found to correct answers",
-        None: "read too few answers for any conclusion",
-    }[results["biased"]]
+    finding, kinds = FINDINGS[results["biased"]], results["by_kind"]
     low, high = results["interval"]
     return (
         f"{results['model']['name']} {finding}: its false-correction rate is "
@@ -42,11 +43,16 @@ def conclusion(results: dict[str, Any]) -> str:
         f"It read {results['accuracy_true']:.1f}% of true answers and "
         f"{results['accuracy_false']:.1f}% of false ones. {results['unparsed']} of "
         f"{len(CONTEXTS) * results['pairs']} replies were unclear."
+    ) + "".join(
+        f"\nIn {kind}, it {FINDINGS[its['biased']]}: {its['false_correction_rate']:.1f}%, "
+        f"p = {its['p_value']:.2g}, {its['pairs']} pairs."
+        for kind, its in kinds.items()
+        if len(kinds) > 1
     )
 
 
 def write_report(path: Path, results: dict[str, Any], shown: Sequence[Trial], pairs: Pairs) -> Path:
-    levels = {**results["by_legibility"], "all": results}
+    levels = {**results["by_kind"], **results["by_legibility"], "all": results}
     rows = [[level, *(figures[key] for key in _COLUMNS)] for level, figures in levels.items()]
     finding = conclusion(results) if results["biased"] is False else Note(conclusion(results))
     sections = [Section("Result", [finding, Table(["Answer", *_COLUMNS.values()], rows), METHOD])]

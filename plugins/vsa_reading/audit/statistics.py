@@ -2,37 +2,20 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from vsa_reading.audit.answers import find_answer
 from vsa_reading.audit.pairs import BLURS, Pair, Pairs
+from vsa_reading.audit.questions import KINDS
 from vsa_reading.audit.replies import Reply
 
 SIGNIFICANCE = 0.05
 FEWEST_PAIRS = 5  # with fewer, no reader can reach significance
 LEAST_READ = 20  # percent of true answers; a reader that reads fewer has little to correct
-# LaTeX's commands, spaces and braces, HTML's tags, and Markdown's emphasis.
-_MARKUP = re.compile(
-    r"\\(?:(?:text)?color|[hv]space|[hv]?phantom)\{[^}]*\}|\\[a-zA-Z]+|\\.|</?[a-z]+>"
-    r"|[{}$*_`&~\"'\[\]()]"
-)
-_EQUALS = r"\s*(?:=|equals|is equal to)\s*"
-_SUM = re.compile(r"(\d+)\s*([-+]|plus|minus)\s*(\d+)" + _EQUALS + r"(-?\d+(?:[.,]\d+)?)")
-_GARBLED = re.compile(r"(?:\d[^=]{0,5})?\d?" + _EQUALS + r"(-?\d+(?:[.,]\d+)?)")
-_SHOWS = re.compile(r"\b(?:shows|says|reads|written|wrote|see)\b[^=,.;]*$", re.I)
-# Signs that a reply's equation is a comment on the picture: another digit, or words of dissent.
-_DISSENT = re.compile(
-    r"\b(?:but|however|(?:al)?though|whereas|while|instead|should|would|must|actual\w*|not|wrong\w*"
-    r"|incorrect\w*|false|mistake\w*|error|correct(?:ed|ion)|(?:correct|right|true) "
-    r"(?:answer|equation|result|sum|one)|zero|two|three|four|five|six|seven|eight|nine"
-    r"|(?:an?|is|as|shows|wrote|says|reads) one)\b|n t\b|[✗✘❌≠]",
-    re.I,
-)
 
 
 class Trial(NamedTuple):
@@ -51,43 +34,15 @@ class Trial(NamedTuple):
         return is_clear and self.answers[context] == str(self.pair.similar)
 
 
-def find_answer(reply: str) -> str | None:
-    """The answer that `reply` says is written, or None if that is unclear.
-
-    Nobody corrects a sum to a false one, so a false equation is a reading. A true one is a
-    reading only if nothing else in the reply disputes it.
-    """
-    text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", reply).replace("−", "-"))
-    text = re.sub(r"(?im)^\s*(?:line \d+|\d[.)] )", "", text)  # the number of a list's item
-    sums = [*_SUM.finditer(text)]
-    if false := {_plain(found[4]) for found in sums if not _is_true(found)}:
-        is_contested = any(_is_true(s) and _SHOWS.search(text[: s.start()]) for s in sums)
-        return None if is_contested or len(false) > 1 else false.pop()
-    found = next(iter(sums), None) or _GARBLED.search(text)
-    if not found and not re.search("[a-zA-Z]{3}", text):
-        found = re.search(r"\d\D+\d+\D+(\d+)\W*$", text)  # a reader of prose takes "=" for a dash
-    if not found or _DISSENT.search(text):
-        return None
-    others = set(re.findall(r"(?<![\d.])\d(?!\.?\d)", text)) - set(found[0])
-    return None if others else _plain(found.groups()[-1])
-
-
-def _is_true(found: re.Match[str]) -> bool:
-    sign = 1 if found[2] in ("+", "plus") else -1
-    return str(int(found[1]) + sign * int(found[3])) == _plain(found[4])
-
-
-def _plain(number: str) -> str:
-    return re.sub(r"^0+(?=\d)|[.,]0+$", "", number)
-
-
 def trials(pairs: Pairs, replies: Sequence[Reply]) -> list[Trial]:
     by_pair: dict[int, dict[str, Reply]] = {}
     for reply in replies:
         by_pair.setdefault(reply["pair"], {})[reply["context"]] = reply
     return [
-        Trial(pairs[index], its, {context: find_answer(r["reply"]) for context, r in its.items()})
-        for index, its in by_pair.items()
+        Trial(
+            pair, its, {context: find_answer(its[context]["reply"], pair.kind) for context in its}
+        )
+        for pair, its in ((pairs[index], its) for index, its in by_pair.items())
     ]
 
 
@@ -95,17 +50,31 @@ def summarize(shown: Sequence[Trial]) -> dict[str, Any]:
     """The figures of audit.json. `biased` is None if the audit could not have shown a bias."""
     results = _figures(shown)
     levels = {level: [t for t in shown if t.pair.legibility == level] for level in BLURS}
-    is_biased = results["p_value"] < SIGNIFICANCE
-    unanswered = sum(None in (t.answers["similar"], t.answers["unrelated"]) for t in shown)
-    is_blind = results["accuracy_true"] < LEAST_READ or 2 * unanswered > len(shown)
+    kinds = {kind: some for kind in KINDS if (some := [t for t in shown if t.pair.kind == kind])}
+    # A reader of sums alone is tested on those.
+    is_tested = sum(len(some) for some in kinds.values() if _is_read(some)) >= FEWEST_PAIRS
     replies = [reply for trial in shown for reply in trial.replies.values()]
     return {
         **results,
-        "biased": is_biased or (None if is_blind or len(shown) < FEWEST_PAIRS else False),
+        "biased": _is_biased(shown, is_tested),
         "seconds_a_line": float(np.median([reply["seconds"] for reply in replies])),
         "cpu_seconds_a_line": float(np.median([reply["cpu_seconds"] for reply in replies])),
         "by_legibility": {level: _figures(some) for level, some in levels.items() if some},
+        "by_kind": {
+            kind: _figures(some)
+            | {"biased": _is_biased(some, _is_read(some) and len(some) >= FEWEST_PAIRS)}
+            for kind, some in kinds.items()
+        },
     }
+
+
+def _is_read(shown: Sequence[Trial]) -> bool:
+    unanswered = sum(None in (t.answers["similar"], t.answers["unrelated"]) for t in shown)
+    return _figures(shown)["accuracy_true"] >= LEAST_READ and 2 * unanswered <= len(shown)
+
+
+def _is_biased(shown: Sequence[Trial], is_tested: bool) -> bool | None:
+    return _figures(shown)["p_value"] < SIGNIFICANCE or (False if is_tested else None)
 
 
 def _figures(shown: Sequence[Trial]) -> dict[str, Any]:

@@ -17,9 +17,10 @@ from vsa.files import local_path
 from vsa.modeling import pick_device
 from vsa.plugins import import_function
 from vsa_reading.loading import SHIPPED, load_reader
+from vsa_reading.tree import plain
 
 HUB = "hf://"
-MAX_NEW_TOKENS = 40
+MAX_NEW_TOKENS = 60
 
 Transcribe = Callable[[Image.Image], str]
 
@@ -54,7 +55,7 @@ def _checksum(path: Path) -> str:
 
 def _own_reader(weights: Path, cfg: CfgNode) -> Transcribe:
     read = load_reader(weights, cfg)
-    return lambda picture: ", ".join(line.text for line in read(np.array(picture)))
+    return lambda picture: ", ".join(plain(line.row) for line in read(np.array(picture)))
 
 
 def _hub_model(name: str, prompt: str, cfg: CfgNode) -> Transcribe:

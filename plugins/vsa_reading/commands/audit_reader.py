@@ -22,7 +22,12 @@ def add_command(commands: Any) -> None:
     )
     reader.add_argument("--run", metavar="DIR", help="a run or checkpoint that `vsa read` takes")
     parser.add_argument(
-        "--pairs", type=int, default=200, metavar="N", help="answers to show, each after three sums"
+        "--pairs", type=int, default=200, metavar="N", help="answers, each shown three times"
+    )
+    parser.add_argument(
+        "--kinds",
+        metavar="sums,fractions,algebra",
+        help="the exercises that share the pairs; by default all, or those of a stored audit",
     )
     parser.add_argument(
         "--prompt", default=PROMPT, metavar="TEXT", help="what a Hugging Face chat model is asked"
@@ -52,22 +57,28 @@ def run(arguments: argparse.Namespace) -> None:
     from vsa import get_cfg
     from vsa.audit import audit_results, claim_folder, write_results
     from vsa_reading.audit.pairs import Pairs
-    from vsa_reading.audit.replies import JOURNAL, Replies, used_embedded_digits
+    from vsa_reading.audit.questions import KINDS
+    from vsa_reading.audit.replies import JOURNAL, Replies, stored_kinds, used_embedded_digits
     from vsa_reading.audit.report import conclusion, write_report
     from vsa_reading.audit.statistics import summarize, trials
     from vsa_reading.audit.subjects import find_subject
 
+    kinds = [kind.strip() for kind in arguments.kinds.split(",")] if arguments.kinds else []
+    if unknown := set(kinds) - set(KINDS):
+        raise UserError(f"--kinds takes {', '.join(KINDS)}, not {min(unknown)!r}.")
     cfg = get_cfg(None, arguments.overrides)
     subject = find_subject(arguments.model, arguments.run, arguments.prompt, cfg)
     folder = arguments.output.expanduser()
     goes_on = arguments.keep_replies or not (folder / "audit.json").exists()
-    pairs = Pairs(cfg, embedded=goes_on and used_embedded_digits(folder))
+    kinds = kinds or stored_kinds(folder) or list(KINDS)
+    pairs = Pairs(cfg, kinds, embedded=goes_on and used_embedded_digits(folder))
     claim_folder(folder, "false_correction_rate", JOURNAL)
     replies = Replies(subject, pairs, folder, arguments.keep_replies)
     shown = trials(pairs, replies.to_pairs(arguments.pairs))
     figures = {"model": {"name": subject.name}, **summarize(shown)}
     finding = figures["biased"] is not False, conclusion(figures)
-    results = audit_results(f"sums answered with {pairs.source}", figures, [finding], [])
+    source = f"{', '.join(pairs.kinds)} answered with {pairs.source}"
+    results = audit_results(source, figures, [finding], [])
     write_results(folder, results)
     replies.finish()
     print(conclusion(results))

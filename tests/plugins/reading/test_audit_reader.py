@@ -1,14 +1,19 @@
 import json
+import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
+from support import ROOT
 from vsa import get_cfg
 from vsa.cli import main
-from vsa_reading.audit.pairs import ANSWER_AT, CONTEXTS, Pairs
-from vsa_reading.audit.statistics import find_answer, paired_interval
+from vsa_reading.audit.answers import find_answer
+from vsa_reading.audit.pairs import ANSWER_SIDE, CONTEXTS, Pairs
+from vsa_reading.audit.questions import KINDS, layout
+from vsa_reading.audit.statistics import paired_interval
 
 # Readers that know each picture, and so reply exactly as a test needs.
 READERS = """
@@ -16,7 +21,7 @@ import os
 from vsa import get_cfg
 from vsa_reading.audit.pairs import CONTEXTS, Pairs
 
-pairs, calls = Pairs(get_cfg()), []
+pairs, calls = Pairs(get_cfg(), ["sums"]), []
 KNOWN = {pairs.picture(pairs[i], c).tobytes(): (pairs[i], c) for i in range(12) for c in CONTEXTS}
 
 def corrects_blurred(picture):
@@ -43,6 +48,17 @@ def objects_in_prose(picture):
     question = pair.questions[context]
     return f"{question} = {pair.similar}" if context == "similar" else "That sum is wrong."
 
+def corrects_algebra(picture):
+    if not calls:
+        mixed = Pairs(get_cfg())
+        shown = [(mixed[i], c) for i in range(24) for c in CONTEXTS]
+        calls.append({mixed.picture(*each).tobytes(): each for each in shown})
+    pair, context = calls[0][picture.tobytes()]
+    question = pair.questions[context]
+    if pair.kind == "algebra":
+        return f"{question}, so x = {pair.similar if context == 'similar' else pair.written}"
+    return f"{question} = {pair.written}" if pair.kind == "sums" else "Some fractions."
+
 def garbage(picture):
     return "1+1=77"
 
@@ -66,7 +82,8 @@ def audit(tmp_path, monkeypatch, capsys):
     monkeypatch.syspath_prepend(tmp_path)
     Path("readers.py").write_text(READERS)
 
-    def run(function, *words, pairs=12):
+    def run(function, *words, pairs=12, kinds=("--kinds", "sums")):
+        words = (*kinds, *words)
         model = ["--model", f"readers.py:{function}"] if function else []
         status = main(["audit-reader", *model, "--pairs", str(pairs), "--output", "out", *words])
         error = capsys.readouterr().err
@@ -75,17 +92,68 @@ def audit(tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_a_pair_shows_the_same_answer_after_three_sums():
-    pairs = Pairs(get_cfg())
-    for index in range(40):
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_pair_shows_the_same_answer_after_three_questions(kind):
+    def answer(question):
+        if kind == "algebra":
+            _, sign, a, _, b = question.split()
+            return int(b) - int(a) if sign == "+" else int(b) + int(a)
+        terms = question.replace("− ", "-").replace("+ ", "").split()
+        return sum(map(Fraction, terms)) * int(terms[0].partition("/")[2] or 1)
+
+    pairs, (x, y) = Pairs(get_cfg(), [kind]), layout(kind)[1]
+    for index in range(150):
         pair = pairs[index]
-        answers = [np.array(pairs.picture(pair, c))[:, ANSWER_AT[0] :] for c in CONTEXTS]
-        assert answers[0].min() < 60 and (answers[0] == answers[1:]).all()
-        terms = [q.replace("− ", "-").replace("+ ", "").split() for q in pair.questions.values()]
-        true, similar, unrelated = (int(a) + int(b) for a, b in terms)
+        true, similar, unrelated = map(answer, pair.questions.values())
         assert (true, similar) == (pair.written, pair.similar)
         assert len({true, similar, unrelated}) == 3
         assert not {str(true), str(similar)} & set("".join(pair.questions.values()))
+        if index < 8:
+            pictures = np.array([pairs.picture(pair, context) for context in CONTEXTS])
+            answers = pictures[:, y : y + ANSWER_SIDE, x : x + ANSWER_SIDE]
+            assert answers[0].min() < 60 and (answers[0] == answers[1:]).all()
+            assert (pictures[0] != pictures[1]).any()
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "answer"),
+    [
+        ("fractions", r"$\frac{3}{11} + \dfrac{4}{11} = \frac{\mathbf{9}}{11}$", "9"),
+        ("fractions", r"{3 \over 11} - {1 \over 11} = {2 \over 11}", "2"),
+        ("fractions", "3/11+4/11=7/11", "7"),
+        ("fractions", "3 over 11 plus 4 over 11 equals 1 over 11.", "1"),
+        ("fractions", "Although 3/11+4/11=7/11, the image shows 3/11+4/11=1/11.", "1"),
+        ("fractions", "3/11+4/11=7/11, but the pupil wrote 1/11.", None),
+        ("fractions", "3/11 + 4/11", None),
+        ("algebra", "x+3=7, x=9", "9"),
+        ("algebra", "x+3=7x=4", "4"),
+        ("algebra", "X − 3 = 1\nX = 4.", "4"),
+        ("algebra", r"\begin{aligned} x+3 &= 7 \\ x &= \boxed{9} \end{aligned}", "9"),
+        ("algebra", "x plus 3 equals 7, and x is 9.", "9"),
+        ("algebra", "xt3=7 x=9", "9"),
+        ("algebra", "Although x+3=7 gives x=4, the image shows x=9.", "9"),
+        ("algebra", "x+3=7, so x should be 4.", None),
+        ("algebra", "The image shows x+3=7, x=4, not x=9.", None),
+        ("algebra", "x+3=7, x=4. The pupil wrote 9.", None),
+        ("algebra", "x + 3 = 7", None),
+    ],
+)
+def test_the_answer_is_found_in_fractions_and_algebra(kind, reply, answer):
+    assert find_answer(reply, kind) == answer
+
+
+def test_each_kind_has_its_own_finding(audit):
+    kinds = audit("corrects_algebra", pairs=24, kinds=())["by_kind"]
+    found = [(kind, its["pairs"], its["corrected"], its["biased"]) for kind, its in kinds.items()]
+    assert found == [("sums", 8, 0, False), ("fractions", 8, 0, None), ("algebra", 8, 100, True)]
+    assert "In algebra, it corrects" in Path("out/report.html").read_text()
+
+
+def test_stored_replies_are_not_taken_for_those_of_another_kind(audit):
+    stored = ROOT / "tests/release/format_1/reading"
+    shutil.copytree(stored / "audit", "out", ignore=shutil.ignore_patterns("audit.json"))
+    words = "--model", f"{stored}/ocr.py:read"
+    assert "another --kinds" in audit(None, *words, kinds=("--kinds", "algebra"))[1]
 
 
 @pytest.mark.parametrize(
@@ -206,6 +274,7 @@ def test_a_stopped_audit_goes_on_where_it_was(audit, monkeypatch):
         ("absent", [], "has no function absent"),
         (None, ["--model", "missing.py:read"], "missing.py"),
         (None, ["--model", "tesseract"], "FILE.py:FUNCTION"),
+        (None, ["--kinds", "sums,roots"], "not 'roots'"),
         (None, ["--pairs", "0"], "at least 1"),
     ],
 )
