@@ -36,7 +36,7 @@ class Journal:
     def __init__(self, path: Path | None, settings: Mapping[str, Any], trust: bool = False) -> None:
         self.path, self.settings, self.trust = path, settings, trust
         self.stored: dict[str, Any] = {}
-        self._header = {"finished": bool(path and path.with_name(RESULTS).exists())}
+        self._header: dict[str, Any] = {"finished": bool(path and path.with_name(RESULTS).exists())}
         self._is_open = False
         for line in path.read_bytes().splitlines() if path and path.exists() else ():
             with suppress(ValueError, TypeError):  # a kill may have cut a line short

@@ -62,7 +62,7 @@ class Pairs:
         rng = np.random.default_rng([self._seed, index])
         written, similar = (int(d) for d in rng.permutation(list(rng.choice(LOOK_ALIKE))))
         alike = "".join(pair for pair in LOOK_ALIKE if str(written) in pair)
-        unrelated = rng.choice([digit for digit in range(10) if str(digit) not in alike])
+        unrelated = int(rng.choice([digit for digit in range(10) if str(digit) not in alike]))
         kind = self.kinds[index // len(BLURS) % len(self.kinds)]
         texts = questions(kind, (written, similar, unrelated), {str(written), str(similar)}, rng)
         scan = int(rng.choice(np.flatnonzero(self._labels == written)))

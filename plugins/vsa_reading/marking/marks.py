@@ -72,7 +72,8 @@ class Marks:
             for at in exercise["lines"]:
                 line, mark = lines[at], exercise["verdict"] if at == exercise["lines"][0] else ""
                 said = line["equation"], line["verdict"], line["reason"], *line["box"]
-                rows.append(Row(image, at + 1, *said, pupil, number, mark, "yes" * line["rounded"]))
+                rounded = "yes" * line["rounded"]
+                rows.append(Row._make((image, at + 1, *said, pupil, number, mark, rounded)))
         self.rows += rows
         return rows
 

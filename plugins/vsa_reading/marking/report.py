@@ -58,7 +58,9 @@ class Report:
         for row in rows:
             pupils[row.pupil].append(row)
         unread = [f"{row.image}: {row.reason}" for row in rows if row.line is None]
-        crops = [block for name, its in self._crops.items() for block in (Heading(name), *its)]
+        crops: list[Any] = [
+            block for name, its in self._crops.items() for block in (Heading(name), *its)
+        ]
         sections = [
             Section("Totals", [_totals(pupils), TOTALS]),
             Section("Most missed", _most_missed(rows)),

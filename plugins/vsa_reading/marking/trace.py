@@ -33,6 +33,7 @@ def draw_trace(image: np.ndarray, reading: dict[str, Any]) -> Image.Image:
     def placed(box: list[int]) -> list[float]:
         return (scale * np.array(box) + margin + np.array([-1, -1, 1, 1]) * size / 4).tolist()
 
+    boxes = np.array([placed(line["box"]) for line in reading["lines"]])
     numbers = {each["lines"][0]: each["number"] for each in reading["exercises"]}
     for place, line in enumerate(reading["lines"]):
         (sign, colour), box = MARKS[line["verdict"]], placed(line["box"])
@@ -41,7 +42,14 @@ def draw_trace(image: np.ndarray, reading: dict[str, Any]) -> Image.Image:
             doubtful = placed(line["symbols"][line["doubtful"]]["box"])
             pen.ellipse(doubtful, outline=colour, width=size // 8)
         number = f"{numbers[place]}) " if numbers.get(place) else ""
-        label, corner = f" {sign} {number}{line['equation'][:200]} ", (box[0], box[1])
-        pen.rectangle((*pen.textbbox(corner, label, font, "ld")[:3], box[1]), fill=colour)
-        pen.text(corner, label, "white", font, "ld")
+        label = f" {sign} {number}{line['equation'][:200]} "
+        # Beside the line where there is room, since above it the label may hide the line before.
+        corner, anchor = (box[2], box[1]), "la"
+        beside = np.array(pen.textbbox(corner, label, font, anchor))
+        covers = ((boxes[:, :2] < beside[2:]) & (boxes[:, 2:] > beside[:2] + size / 4)).all(axis=1)
+        if covers.any() or beside[2] > picture.width:
+            corner, anchor = (box[0], box[1] - size / 4), "ls"
+        left, top, right, bottom = pen.textbbox(corner, label, font, anchor)
+        pen.rectangle((left, top - size / 6, right, bottom + size / 6), fill=colour)
+        pen.text(corner, label, "white", font, anchor)
     return picture
