@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
+from rich.filesize import decimal
+
+from vsa import progress
 from vsa.data import file_stamp
 from vsa.errors import UserError, naming_extras
 from vsa.files import local_path, read_json
@@ -45,27 +50,57 @@ class Source:
 
     def pretrained(self, kind: Any, **options: Any) -> Any:
         """A model, tokenizer or processor of transformers. No code of the model's own runs."""
-        from transformers.utils import logging
+        from transformers.utils import logging as their_log
 
-        logging.set_verbosity_error()  # it would list each weight of a tower that is left out
-        logging.disable_progress_bar()
+        their_log.set_verbosity_error()  # it would list each weight of a tower that is left out
+        their_log.disable_progress_bar()
         revision = self.commit or None
         return kind.from_pretrained(
             self.location, revision=revision, trust_remote_code=False, **options
         )
 
     def download(self) -> None:
-        """Fetches the weights, with a progress bar that states their size."""
+        """Fetches the weights, and states their size and the progress."""
         from huggingface_hub import hf_hub_download
         from huggingface_hub.errors import RemoteEntryNotFoundError
         from huggingface_hub.utils import enable_progress_bars
 
         if self.commit and not any(self.folder.glob("*model*.*")):
             enable_progress_bars()
+            lines = None if progress.console.is_terminal else _progress_in_lines(self.location)
             try:
-                hf_hub_download(self.location, "model.safetensors", revision=self.commit)
+                hf_hub_download(
+                    self.location, "model.safetensors", revision=self.commit, tqdm_class=lines
+                )
             except RemoteEntryNotFoundError:
                 return  # in shards or an older format, which its library fetches
+
+
+def _progress_in_lines(name: str) -> Any:
+    """A class to take the place of the hub's bar, which is silent in a log or a pipe."""
+    from huggingface_hub.utils import tqdm
+
+    class Lines(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})
+            self.show()
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if self.n == self.total or monotonic() - self.shown >= progress.SECONDS_BETWEEN_LINES:
+                self.show()
+
+        def show(self) -> None:
+            self.shown = monotonic()
+            size = f" of {decimal(self.total)}" if self.total else ""
+            progress.console.print(f"Downloading {name}: {decimal(self.n)}{size}", soft_wrap=True)
+
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """Without these two methods, the hub's Xet client would open a second bar."""
+
+        set_transfer_postfix_str = update_transfer
+
+    return Lines
 
 
 def find_model(name: str, revision: str = "") -> Source:
@@ -89,6 +124,10 @@ def find_model(name: str, revision: str = "") -> Source:
 @contextmanager
 def loading(name: str, key: str) -> Iterator[None]:
     """Gives any failure to fetch or load the model `name`, set by `key`, one clear message."""
+    # The hub would log two lines for each of its retries, ahead of that message.
+    retries = [logging.getLogger(f"huggingface_hub.{x}") for x in ("file_download", "utils._http")]
+    for log in retries:
+        log.addFilter(_is_error)
     try:
         with naming_extras():
             yield
@@ -101,6 +140,13 @@ def loading(name: str, key: str) -> Iterator[None]:
             f"it elsewhere (hf download NAME --local-dir FOLDER), copy it here, and set "
             f"{key} to it."
         ) from error
+    finally:
+        for log in retries:
+            log.removeFilter(_is_error)
+
+
+def _is_error(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.ERROR
 
 
 @naming_extras()
