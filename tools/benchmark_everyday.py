@@ -26,7 +26,10 @@ from vsa.data import ItemCache, digest
 from vsa.features import as_pixels, find_model, loading, whole_images
 from vsa.modeling import has_bf16
 from vsa.progress import track
+from vsa_open_world.captions import of_noun
+from vsa_open_world.encoder import Siglip
 from vsa_open_world.english.words import NUMBERS
+from vsa_open_world.lexicon import Lexicon
 
 PEER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 INSTRUCTION, NEW_TOKENS = "Give a very brief answer.", 4
@@ -199,6 +202,9 @@ def speed(arguments: argparse.Namespace) -> None:
     with TemporaryDirectory() as cache:
         os.environ["VSA_CACHE"] = cache
         predictor.ask(first, "What color is the wall?")  # loads every network
+        # A cache takes the captions of the listed things once, whatever is asked.
+        encoder = Siglip.from_config(vsa.get_cfg(None, arguments.overrides))
+        encoder.embed([*map(of_noun, Lexicon().things)])
         next(peer.replies(first, TEN_QUESTIONS))
         print_row(f"Ten questions, {torch.get_num_threads()} threads", "CPU-seconds", "Seconds")
         clock("Ours, new words", ask_ten, images[:1])

@@ -24,8 +24,8 @@ def register_config(cfg: CfgNode) -> None:
     cfg.OPEN_WORLD.DETECTOR_REVISION = ""
     # The detector's score at which a box is as likely to hold a noun as to hold nothing.
     cfg.OPEN_WORLD.MIN_SCORE = 0.05
-    # Further boxes of a noun count if their odds are at least this share of the best box's.
-    cfg.OPEN_WORLD.SHARE_OF_BEST = 0.27
+    # A further box of a noun is as likely as not where its odds are this share of the best box's.
+    cfg.OPEN_WORLD.SHARE_OF_BEST = 0.3
     # A word holds if its odds against its n rivals together are above n to the power of minus this.
     cfg.OPEN_WORLD.LEEWAY = 0.4
     # How much of what the context alone suggests is subtracted by the scorer `context_shortcut`.

@@ -1,14 +1,19 @@
 """The texts that stand for a program's words."""
 
-from vsa_open_world.english.words import is_participle, with_article
+from vsa_open_world.english.words import NUMBERS, is_participle, plural, with_article
 from vsa_open_world.lexicon import IMAGE
 
 PHOTO = "a photo"
 PHOTO_MARGIN = 3.0  # logits by which a true caption beats `PHOTO`, at least
+WORDINGS = {"front": "in front of", "far": "far from", "near": "next to"}  # of relations
 
 
 def of_noun(noun: str) -> str:
     return PHOTO if noun == IMAGE else f"{PHOTO} of {with_article(noun)}"
+
+
+def of_number(noun: str, number: int) -> str:
+    return f"{PHOTO} of {[*NUMBERS][number]} {noun if number == 1 else plural(noun)}"
 
 
 def of_property(noun: str, words: str) -> str:
@@ -22,4 +27,4 @@ def of_property(noun: str, words: str) -> str:
 
 
 def of_relation(subject: str, relation: str, landmark: str) -> str:
-    return f"{of_noun(subject)} {relation} {with_article(landmark)}"
+    return f"{of_noun(subject)} {WORDINGS.get(relation, relation)} {with_article(landmark)}"

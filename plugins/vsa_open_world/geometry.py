@@ -16,6 +16,7 @@ NEAR, FAR, CONTACT = 0.17, 0.1, 0.02
 WITHIN, INSIDE, TOUCHING = 0.85, 0.7, 0.15
 PER_LENGTH, PER_AREA = 20, 10  # logits
 EPSILON = 1e-9
+EXACT = ("left", "right", "above", "below")  # the relations that boxes alone decide
 
 
 @operation([Type.OBJECT, Type.SET], Type.TRUTH, question_type="relation")

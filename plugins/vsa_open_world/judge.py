@@ -9,15 +9,20 @@ from functools import cached_property
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from vsa.features import Crop, Proposals
 from vsa_open_world import captions
 from vsa_open_world.lexicon import IMAGE, KIND, THING, Lexicon
 from vsa_open_world.parts import Contest, MatchingEncoder, PromptedDetector
+from vsa_open_world.pixels import color_evidence
 
-LOOKS = ("color", "material", "pattern", "shape")  # they look alike on any noun
-# How much the crop, the whole image and the detector's key each say of such a family.
-CROP_WEIGHT, IMAGE_WEIGHT, DETECTOR_WEIGHT = 0.35, 0.35, 1.4
+LOOKS = ("color", "material", "pattern", "shape")  # the detector's key knows them too
+# How much the crop, the whole image, the detector's key and the pixels each say of such a family.
+CROP_WEIGHT, IMAGE_WEIGHT, DETECTOR_WEIGHT, PIXEL_WEIGHT = 0.25, 0.55, 1.2, 0.35
+# Of a crop's log-odds, beside the detector's. A small crop is blurred, and seldom wins outright.
+OPINION_WEIGHT, OPINION_LEEWAY = 0.3, 2.0
+LARGEST_NUMERAL = 10  # the encoder tells no larger ones apart
 THING_MARGIN = 0.8  # logits: the best of all nouns scores well at many a box
 
 
@@ -65,15 +70,28 @@ class Judge:
 
     def noun(self, noun: str) -> tuple[Tensor, Tensor]:
         """(P,) the noun's logit among its rivals, and (P,) its likeness, which ranks boxes."""
-        own = self.lexicon.examples(noun)
-        rivals = [] if noun == THING else self.lexicon.rivals(noun, KIND)
-        if len(rivals) == len(self.lexicon.things):  # a "poodle" would lose to "dog"
-            rivals.pop(int((self.detector.embed(rivals) @ self.detector.embed([noun]).T).argmax()))
-        words = [*dict.fromkeys([noun] * (noun != THING) + list(own))]
+        words, rivals = self._sides(noun)
         contest = self._noun_contest([*words, *rivals], slice(None), rivalry=bool(rivals))
         likeness = (contest.keys @ contest.vectors[: len(words)].T).amax(1) + contest.shifts
         logits = self._score(contest)[:, : len(words)].amax(1)
         return logits - THING_MARGIN * (noun == THING), likeness
+
+    def second_opinion(self, noun: str, row: int) -> Tensor:
+        """What the encoder's view of one box adds to the logit of the noun."""
+        if noun in self.noun_offsets.rows and not self.lexicon.is_listed(noun):
+            return self._tensor(np.zeros(()))  # answers taught this word to the detector alone
+        words, rivals = self._sides(noun)
+        texts = [*map(captions.of_noun, [*words, *rivals]), captions.PHOTO]
+        keys, vectors = self._keys([row]), self._tensor(self.encoder.embed(texts))
+        shifts = -keys @ vectors[-1] - captions.PHOTO_MARGIN
+        no_context = torch.zeros_like(keys[0])
+        contest = Contest(keys, shifts, vectors[:-1], no_context, rivalry=True, exhaustive=True)
+        return OPINION_WEIGHT * (self._score(contest)[0, : len(words)].max() + OPINION_LEEWAY)
+
+    def numerals(self, noun: str, most: int) -> Tensor:
+        """(most,) how well the whole image fits "one dog", "two dogs" and so on."""
+        texts = [captions.of_number(noun, min(n + 1, LARGEST_NUMERAL)) for n in range(most)]
+        return self._tensor(self.encoder.embed(texts)) @ self._keys([-1])[0]
 
     def family(self, noun: str, rows: list[int], family: str) -> Tensor:
         """(n, W) logits of the family's words. A query's own softmax makes them compete."""
@@ -96,6 +114,13 @@ class Judge:
         stated, neutral = self.property_offsets([relation, ""], self.encoder.embed(texts), keys)
         return keys @ (stated - neutral)
 
+    def _sides(self, noun: str) -> tuple[list[str], list[str]]:
+        """The words that stand for the noun, and its rivals."""
+        rivals = [] if noun == THING else self.lexicon.rivals(noun, KIND)
+        if len(rivals) == len(self.lexicon.things):  # a "poodle" would lose to "dog"
+            rivals.pop(int((self.detector.embed(rivals) @ self.detector.embed([noun]).T).argmax()))
+        return [*dict.fromkeys([noun] * (noun != THING) + [*self.lexicon.examples(noun)])], rivals
+
     def _noun_contest(
         self, words: Sequence[str], rows: slice | list[int], rivalry: bool
     ) -> Contest:
@@ -109,23 +134,37 @@ class Judge:
     ) -> Contest:
         """A word holds on its own if its caption fits better than the bare noun's."""
         is_look = family in LOOKS and noun != IMAGE
-        carrier = THING if is_look else noun
-        texts = [captions.of_property(carrier, word) for word in words]
-        embedded = self.encoder.embed([*texts, captions.of_noun(carrier), captions.of_noun(noun)])
-        keys = self._tensor(self.encoder.keys(self.image, self.boxes(rows)))
+        texts = [*(captions.of_property(noun, word) for word in words), captions.of_noun(noun)]
+        keys = self._keys(rows)
         if is_look:
-            whole = self._tensor(self.encoder.keys(self.image, self.boxes([-1])))
-            keys = CROP_WEIGHT * keys + IMAGE_WEIGHT * whole
-        vectors = self.property_offsets([*words, "", ""], embedded, keys)
+            # The whole image cannot tell several boxes apart, so it then leaves more to each crop.
+            shared = IMAGE_WEIGHT / len(rows)
+            keys = (CROP_WEIGHT + IMAGE_WEIGHT - shared) * keys + shared * self._keys([-1])
+        vectors = self.property_offsets([*words, ""], self.encoder.embed(texts), keys)
         # The noun's text takes the place of the box, as a key of the same length.
         context = vectors[-1] * keys.norm(dim=1).mean()
+        # Further evidence adds to the logits by making the keys and the vectors longer.
         if is_look and self.detector.judges_looks:
-            phrases = [*(f"{word} {THING}" for word in words), THING, noun]
+            phrases = [*(f"{word} {THING}" for word in words), THING]
             vectors = torch.cat([vectors, self._tensor(self.detector.embed(phrases))], 1)
             keys = torch.cat([keys, DETECTOR_WEIGHT * self._tensor(self.proposals.keys[rows])], 1)
-            context = torch.cat([context, torch.zeros_like(keys[0, len(context) :])])
-        shifts = -keys @ vectors[-2] - captions.PHOTO_MARGIN * (noun == IMAGE)
-        return Contest(keys, shifts, vectors[:-2], context, rivalry=True, exhaustive=True)
+        if is_look and family == "color":
+            vectors = torch.cat([vectors, torch.eye(len(texts), len(words)).to(vectors)], 1)
+            keys = torch.cat([keys, PIXEL_WEIGHT * self._pixels(noun, rows, words)], 1)
+        context = pad(context, (0, keys.shape[1] - len(context)))
+        shifts = -keys @ vectors[-1] - captions.PHOTO_MARGIN * (noun == IMAGE)
+        return Contest(keys, shifts, vectors[:-1], context, rivalry=True, exhaustive=True)
+
+    def _pixels(self, noun: str, rows: list[int], colors: Sequence[str]) -> Tensor:
+        """(n, W). The box of a setting, such as the sky, mostly holds some thing in front of it."""
+        boxes = self.boxes([-1] * len(rows) if noun in self.lexicon.settings else rows)
+        basic = [self.lexicon.basic_word(color, "color") for color in colors]
+        image = self.image.read()
+        found = [color_evidence(image, box) for box in boxes]
+        return self._tensor(np.array([[shares.get(c, 0) for c in basic] for shares in found]))
+
+    def _keys(self, rows: Sequence[int]) -> Tensor:
+        return self._tensor(self.encoder.keys(self.image, self.boxes(rows)))
 
     def _score(self, contest: Contest) -> Tensor:
         logits = contest.keys.new_zeros(len(contest.keys), len(contest.vectors))

@@ -42,6 +42,10 @@ class Lexicon:
         """The family of an adjective, a verb or a place."""
         return self._homes.get(word)
 
+    def basic_word(self, word: str, family: str) -> str:
+        """The word of `family` that it is a kind of, as "gray" for "silver"; or else itself."""
+        return next((w for w in self.families[family] if w in self._broader(word)), word)
+
     def rivals(self, word: str, family: str) -> list[str]:
         """The words of `family` that cannot hold together with `word`."""
         # A "fighter jet" is a jet, and so an airplane. A "hot dog" is listed, and so no dog.

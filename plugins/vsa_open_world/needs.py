@@ -14,6 +14,7 @@ class Needs:
 
     nouns: dict[str, bool] = field(default_factory=dict)  # and whether each is presumed to exist
     sifted: set[str] = field(default_factory=set)  # nouns of which more than the best box matters
+    counted: set[str] = field(default_factory=set)
     # By noun and words: whether they are asked, or only describe what is meant.
     properties: dict[tuple[str, str], bool] = field(default_factory=dict)
     families: list[tuple[str, str]] = field(default_factory=list)  # noun, family
@@ -38,6 +39,8 @@ class Needs:
                 needs.properties |= {(noun, word): name == "has" for noun in read}
             elif name == "unique":
                 needs.nouns |= dict.fromkeys(read, True)
+            elif name == "count":
+                needs.counted.update(read)
             elif name == "exist":
                 # In "Is there a cup in the room?", the room is not in question.
                 said = (key for key in needs.properties if key[0] in read)

@@ -2,38 +2,30 @@
 
 from __future__ import annotations
 
-import math
 from itertools import product
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from vsa.concepts import View
-from vsa.limits import MAX_OBJECTS
 from vsa.structures import CERTAIN, IMPOSSIBLE, ScoreTables, Vocabulary
 from vsa_open_world import geometry
+from vsa_open_world.instances import find_instances
 from vsa_open_world.judge import Judge
-from vsa_open_world.lexicon import IMAGE, THING
+from vsa_open_world.lexicon import THING
 from vsa_open_world.needs import Needs
 
-STEEPNESS = 3.0  # of a box's logit, as its likeness falls behind the best box's
-CLOSE_CALL = -0.5  # the best box is the likest of those that score more among the noun's rivals
-TIE_BREAK = 1e-3
-COMPANY = 1.5  # logits that a box gains because the noun is surely in the image
-NEAR_MISS = -3.0  # training also sees boxes down to this logit, so that it can raise them
-MOST_NEAR_MISSES = 2
 ABSENT = -3.0  # nothing is true of a presumed thing that scores less
 BENEFIT_OF_DOUBT = 8.0  # logits, for unlisted words that only describe what is meant
 SHORT_CLAUSE = 2  # words
 MOST_PAIRED = 3  # boxes of each noun between which the text tower judges a relation
+RELATION_MARGIN = 0.75  # logits: boxes often overlap or line up by chance
 EPSILON = 1e-6
 
 
 def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool) -> View:
     found = {
-        noun: _instances(judge, noun, share_of_best, is_presumed, training)
-        for noun, is_presumed in needs.nouns.items()
+        noun: find_instances(judge, noun, needs, share_of_best, training) for noun in needs.nouns
     }
     rows = _in_order(judge, {row for logits in found.values() for row in logits})
     boxes, (width, height) = judge.boxes(rows), judge.image.box[2:]
@@ -86,53 +78,20 @@ def build_view(judge: Judge, needs: Needs, share_of_best: float, training: bool)
             relations[..., place] = table.new_tensor(decided[name].clip(-CERTAIN, CERTAIN))
     for noun, name, landmark in needs.pairs:
         pairs = [*product(slots[landmark][:MOST_PAIRED], slots[noun][:MOST_PAIRED])]
-        if pairs and name in words.relations and name not in decided:
+        if pairs and name in words.relations and name not in geometry.EXACT:
             both = boxes[np.array(pairs)]  # (pairs, 2, 4)
             around = np.hstack([both[..., :2].min(1), both[..., 2:].max(1)])
             cells_of_pairs = (*torch.tensor(pairs).T, words.relations.index(name))
-            relations[cells_of_pairs] = judge.relation((noun, name, landmark), around)
+            read = judge.relation((noun, name, landmark), around)
+            if name in decided:  # boxes know neither depth nor contact, so the crop has a say
+                read = relations[cells_of_pairs] + read - RELATION_MARGIN
+            relations[cells_of_pairs] = read
     relations = relations.minimum(torch.minimum(ceilings[:, None], ceilings)[..., None])
 
     valid = torch.arange(size, device=table.device) < len(rows)
     parts = valid, table, relations, same, query, table.new_tensor(shares)
     tables = ScoreTables(*(part[None] for part in (*parts, table.new_tensor(width / height))))
     return View(boxes, tables, words, hierarchy, tuple(warnings))
-
-
-def _instances(
-    judge: Judge, noun: str, share_of_best: float, is_presumed: bool, training: bool
-) -> dict[int, Tensor]:
-    """Each box of the noun, best first, with its logit. A presumed noun always gets one.
-
-    The detector's scores differ more between images than within one. So the best box says whether
-    the noun is there, and the others are measured against that box.
-    """
-    if noun == IMAGE:
-        return {-1: judge.noun_offsets.weight.new_tensor(CERTAIN)}
-    if not len(judge.proposals.boxes):
-        return {}
-    logits, likeness = judge.noun(noun)
-    best = int(likeness.where(logits > CLOSE_CALL, logits + IMPOSSIBLE).argmax())
-    if noun != THING:
-        is_best = torch.arange(len(logits), device=logits.device) == best
-        lead = STEEPNESS * (likeness - likeness[best] - math.log(share_of_best))
-        others = (logits + COMPANY).minimum(lead).minimum(logits.max() - TIE_BREAK)
-        logits = logits.max().where(is_best, others)
-    elif judge.given is not None:  # whatever the user has boxed is a thing
-        logits = logits.clamp(min=CERTAIN)
-    ranked = likeness.argsort(descending=True)
-    least = NEAR_MISS * (training and not is_presumed)
-    likely = ranked[logits[ranked] > least][:MAX_OBJECTS].tolist()
-    rows = [*dict.fromkeys([best] * (is_presumed or training or bool(likely)) + likely)]
-    if judge.given is None:
-        rows = geometry.distinct(judge.proposals.boxes, rows)
-        if noun != THING and not (
-            training or is_presumed
-        ):  # a table holds many things, but no two tables
-            is_group = geometry.are_groups(judge.boxes(rows))
-            rows = [row for row, skipped in zip(rows, is_group, strict=True) if not skipped]
-    kept = int((logits[rows] > 0).sum()) + MOST_NEAR_MISSES
-    return {row: logits[row] for row in rows[:kept]}
 
 
 def _in_order(judge: Judge, rows: set[int]) -> list[int]:

@@ -49,6 +49,8 @@ SIZES = {"big": "large", "large": "large", "small": "small", "little": "small"}
 # With these, "on the branch" more often sets the scene than picks some things from others.
 LOOSE = ("in", "outside", "on", "off", "near", "touching", "with", "around")
 _SKIPPED = english.AUXILIARIES | english.RELATIVES | english.IDLE | {"located", "placed", "and"}
+# After these the verb has no object, as in "playing with while a man watches".
+_NO_LANDMARK = english.PREPOSITIONS | english.JOINERS
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Phrases:
             number, words = int(english.NUMBERS.get(words[0], words[0])), words[1:]
         if words and words[0] in english.PRONOUNS:
             return NounPhrase(english.PRONOUNS[words[0]], definite=True, clause=words[1:])
-        if not words or words[0] in english.FUNCTION_WORDS - {"can", "down", "outside"}:
+        if not words or words[0] in english.FUNCTION_WORDS - {"can", "down", "outside", "while"}:
             place = f"before {words[0]!r}" if words else "at its end"
             raise UserError(f"The question lacks a noun {place}.")
         end = self._end_of_noun(words)
@@ -208,7 +210,7 @@ class Phrases:
         for name, wording in RELATIONS.items():
             start = "" if name == "with" else f"(?:{starts}) "
             found = re.fullmatch(f"(?:{wording}) (?P<landmark>{start}.+)", text)
-            if found and found["landmark"].split()[0] not in english.PREPOSITIONS:
+            if found and found["landmark"].split()[0] not in _NO_LANDMARK:
                 return name, self.read(found["landmark"].split())
         verb = r"\S+ing(?: at| to| towards?| away from| after)?"
         found = re.fullmatch(f"(?P<name>{UNBOXED}|{verb}) (?P<landmark>the .+)", text)

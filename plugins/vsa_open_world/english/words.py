@@ -66,6 +66,7 @@ _CONTRACTIONS = {
     r"n't\b": " not",
     r"'re\b": " are",
     r"\bcolour": "color",
+    r"\b(many|the|black and) while(?= \w)|\b(and) while$": r"\1\2 white",  # a common slip
     r"\b(\w+)( \1\b)+": r"\1",  # a word typed twice
 }
 
@@ -100,6 +101,20 @@ def singular(word: str) -> str:
         if re.search(f"{ending}$", word):
             return re.sub(f"{ending}$", replacement, word)
     return word
+
+
+def plural(noun: str) -> str:
+    """Of a noun with any words before it, or of the first in "slice of pizza"."""
+    head, of, rest = noun.partition(" of ")
+    *before, word = head.split()
+    irregular = [many for many, one in _SINGULARS.items() if one == word]
+    if irregular or word in _SAME_IN_PLURAL:
+        word = [*irregular, word][0]
+    else:
+        endings = {r"(?<!hu)man": "men", r"(?<=[^aeiou])y": "ies", "(s|sh|ch|x)": r"\1es", "": "s"}
+        ending = next(ending for ending in endings if re.search(f"{ending}$", word))
+        word = re.sub(f"{ending}$", endings[ending], word)
+    return " ".join([*before, word]) + of + rest
 
 
 def is_participle(word: str) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from vsa import UserError
 from vsa.structures import Vocabulary
 from vsa_open_world.english.questions import OpenGrammar
-from vsa_open_world.english.words import FUNCTION_WORDS, singular
+from vsa_open_world.english.words import FUNCTION_WORDS, plural, singular
 from vsa_open_world.lexicon import Lexicon
 from vsa_open_world.needs import Needs
 
@@ -66,6 +66,14 @@ def short(question):
             "How many cups are not on the table?",
             "count(difference(<cup>, intersect(<cup>, relate[on](the(<table>)))))",
         ),
+        ("How many while sheep are there?", "count(filter[white](<sheep>))"),
+        (
+            "How many men are holding while a boy watches?",
+            "count(filter[holding while a boy watches](<man>))",
+        ),
+        ("Is the cow black and while?", "has[black and white](the(<cow>))"),
+        ("What is the color of the while?", "query[color](the(<while>))"),
+        ("Is the bus parked for a while now?", "has[parked for a while now](the(<bus>))"),
         ("What's the colour of the kayak?", "query[color](the(<kayak>))"),
         ("What color is the orange?", "query[color](the(<orange>))"),
         ("What color is the big dog?", "query[color](the(extreme[large](<dog>)))"),
@@ -152,6 +160,9 @@ def test_plurals():
     plurals = "puppies, ties, shelves, boxes, horses, women, tomatoes, skis, glass, gloves, buses"
     expected = "puppy, tie, shelf, box, horse, woman, tomato, skis, glass, glove, bus"
     assert ", ".join(map(singular, plurals.split(", "))) == expected
+    nouns = "puppy", "toy", "old woman", "human", "bench", "sheep", "person", "slice of pizza"
+    expected = "puppies, toys, old women, humans, benches, sheep, people, slices of pizza"
+    assert ", ".join(map(plural, nouns)) == expected
 
 
 def test_a_word_competes_with_its_family_but_not_with_its_own_kinds():
