@@ -19,7 +19,7 @@ ABSENT = -3.0  # nothing is true of a presumed thing that scores less
 BENEFIT_OF_DOUBT = 8.0  # logits, for unlisted words that only describe what is meant
 SHORT_CLAUSE = 2  # words
 MOST_PAIRED = 3  # boxes of each noun between which the text tower judges a relation
-RELATION_MARGIN = 0.75  # logits: boxes often overlap or line up by chance
+RELATION_MARGIN = 1.0  # logits: boxes often overlap or line up by chance
 EPSILON = 1e-6
 
 
