@@ -1,114 +1,123 @@
-"""Reads the lines of a picture with a `LineNetwork`."""
+"""Reads a picture: its ink, then its symbols, then its lines with their trees."""
 
 from __future__ import annotations
 
-from itertools import compress, pairwise
+from collections.abc import Callable, Iterator
 
 import numpy as np
-import torch
-from torch.nn.functional import max_pool1d
 
+from vsa.limits import check_limit
 from vsa_reading.lines import Line, Symbol
-from vsa_reading.page.columns import column_borders, exercises, in_reading_order, leftovers
-from vsa_reading.page.doubts import (
-    doubts_around,
-    doubts_at_edges,
-    doubts_of_unread,
-    doubts_within,
-    unread_blots,
+from vsa_reading.page import doubts
+from vsa_reading.page.blots import RULE_FROM, SMALLEST_WRITING, blots_of, first_look
+from vsa_reading.page.exercises import (
+    Label,
+    in_reading_order,
+    is_words,
+    labelled,
+    without_headings,
+    without_instruction,
 )
-from vsa_reading.page.ink import Sheet, find_sheet
-from vsa_reading.page.numbering import label_lengths
-from vsa_reading.page.rows import Row, cut_strip, find_layout
-from vsa_reading.stored.decoding import View, decode
-from vsa_reading.stored.network import LineNetwork, as_input
-from vsa_reading.stored.symbols import BLANK, FRAME_WIDTH, OTHER
+from vsa_reading.page.ink import Sheet, find_sheet, without_rules
+from vsa_reading.page.numbering import find_labels
+from vsa_reading.page.rows import Piece, box_of, cut_row, find_rows, text_of
+from vsa_reading.parsing.columns import read_columns
+from vsa_reading.parsing.geometry import around
+from vsa_reading.parsing.items import Item, nest
+from vsa_reading.parsing.line import read_row
+from vsa_reading.spotting.sheet import writing_height
+from vsa_reading.spotting.spots import Spot
+from vsa_reading.symbols import OTHER
 
-# Each line is read several times: the share of the strip that it fills, and whether level rules
-# show, since taking them out can take a minus with them.
-VIEWS = ((0.76, False), (0.64, True), (0.88, True))
-BARE_BELOW = 0.12  # of the network's input
-CUT_BELOW = 0.85  # of the tallest row's height, for a row at the picture's top or bottom
-PADDING = 8  # blank pixels at each end of a strip
+MAX_SYMBOLS = 5000  # on a page
+CUT_BELOW = 0.85  # of the writing's height, for a row at the picture's top or bottom
+FEWEST_BLOTS = 3  # in unread writing that is listed
+
+Spotter = Callable[[Sheet, float], list[Spot]]  # is given a guess at the height of a digit
 
 
-def read_lines(network: LineNetwork, image: np.ndarray) -> list[Line]:
-    """The lines of an (H, W, 3) picture, row by row, with boxes in its pixels."""
+def read_lines(spotter: Spotter, image: np.ndarray) -> list[Line]:
+    """The lines of an (H, W, 3) picture, in the order of reading, with boxes in its pixels."""
     if (sheet := find_sheet(image)) is None:
         return []
-    rows, blots, ruled, unruled = find_layout(sheet)
+    pen, guess = first_look(sheet)
+    spots = spotter(sheet, max(guess, SMALLEST_WRITING))
+    check_limit("The picture", len(spots), "symbols", MAX_SYMBOLS)
+    height = max(writing_height(spots) or guess, SMALLEST_WRITING)
 
-    def read(row: Row) -> Line:
-        return decode(
-            [_view(network, ruled if shown else unruled, row, fill) for fill, shown in VIEWS]
+    def is_cut(box: np.ndarray) -> bool:
+        top, bottom = sheet.box_in_picture(box)[1::2]
+        return bool(top < 2 or bottom > len(image) - 2) and box[3] - box[1] < CUT_BELOW * height
+
+    columns, others = read_columns(spots, height)
+    rows = find_rows(nest([Item(spot) for spot in others], height), height)
+    rows = [row for row in rows if len(rows) == 1 or np.mean([is_cut(i.box) for i in row]) <= 0.5]
+    pieces = [piece for row in rows for piece in cut_row(row, height) if not _is_speck(piece)]
+    lines = _exercises(pieces, columns, height)
+
+    blots, _ = blots_of(without_rules(sheet.ink, RULE_FROM * height)[1], sheet.floor, pen)
+    unread = doubts.unread_blots(blots, [spot for spot in spots if spot.presence > 0.5], height)
+    unread = unread[[not is_cut(blot) for blot in unread]]
+    lines = [
+        line.doubting(
+            *doubts.doubts_within(line, sheet.ink, height),
+            *doubts.doubts_of_unread(line, unread, height),
+            *doubts.doubts_around(line, lines, height),
         )
-
-    found: list[tuple[Line, Row]] = []
-    for row in _whole_rows(rows, sheet, image.shape):
-        line = read(row)
-        borders = column_borders(line, row.height)
-        parts = [row.part(*ends) for ends in pairwise([row.left, *borders, row.right])]
-        found += [(read(part), part) for part in parts] if borders else [(line, row)]
-    found = [(line if line.symbols else _unknown(row), row) for line, row in found]
-    page = _without_labels(found, sheet)
-    sums = exercises(page)
-    is_sum = [any(line is each for each in sums) for line in page]
-    unread = unread_blots(blots, [s for line, _ in compress(found, is_sum) for s in line.symbols])
-    are_cut, lines = _are_cut(unread, sheet, image.shape), list(leftovers(page, sums))
-    for line, (_, row) in compress(zip(page, found, strict=True), is_sum):
-        beside = doubts_of_unread(line, unread, are_cut, row.height)
-        lines.append(line.doubting(*beside, *doubts_around(line, page, sums)))
-    return [_in_picture(line, sheet, image.shape) for line in in_reading_order(lines)]
+        for line in lines
+    ]
+    lines = in_reading_order([*lines, *_unread_lines(unread, lines, height)], height)
+    return [_in_picture(line, sheet, image.shape, height) for line in lines]
 
 
-def _unknown(row: Row) -> Line:
-    """Writing in which the network found no symbol is still on the page."""
-    box = np.r_[row.blots[:, :2].min(axis=0), row.blots[:, 2:].max(axis=0)]
-    return Line([Symbol(OTHER, box, 0.0)])
+def _is_speck(piece: Piece) -> bool:
+    return all(item.name in ".·:-" or item.spot.presence < 0.6 for item in piece)
 
 
-def _without_labels(found: list[tuple[Line, Row]], sheet: Sheet) -> list[Line]:
-    """Each line without its label, and with the doubts about what is left."""
-    lengths = label_lengths([line for line, _ in found], [row.height for _, row in found])
-    lines = []
-    for (whole, row), length in zip(found, lengths, strict=True):
-        line = Line(whole.symbols[length:])
-        part = row.part(line.box[0], row.right) if length else row
-        lines.append(line.doubting(*doubts_within(line, part, sheet.ink)))
-    return lines
+def _exercises(pieces: list[Piece], columns: list[Line], height: float) -> list[Line]:
+    """Each piece read without its label. Names, dates and titles are left out."""
+    lines, loose, words = list(columns), {}, []
+    for piece, (name, length) in zip(pieces, find_labels(pieces, height), strict=True):
+        if length == len(piece) or (length and _is_speck(piece[length:])):
+            loose[len(loose)] = Label(name, box_of(piece[:length])), piece
+            continue
+        words += [piece] if not length and is_words(piece) else []
+        lines += _read(without_instruction(piece[length:], height), name, height)
+    lines, left_over = labelled(lines, [label for label, _ in loose.values()], height)
+    for label, piece in loose.values():  # an exercise that was not begun, or no label after all
+        if any(label is each for each in left_over):
+            lines += _read(piece, "", height)
+    return list(without_headings(lines, words))
 
 
-def _in_picture(line: Line, sheet: Sheet, shape: tuple[int, ...]) -> Line:
-    limits = shape[1::-1] * 2
+def _read(piece: Piece, label: str, height: float) -> list[Line]:
+    if text_of(piece).endswith("=-"):  # the blank for an answer
+        piece = piece[:-1]
+    row, symbols, spots, _ = read_row(piece, height)
+    return [Line(symbols, tuple(doubts.doubts_of_roles(spots)), row, label)] if symbols else []
+
+
+def _unread_lines(unread: np.ndarray, lines: list[Line], height: float) -> Iterator[Line]:
+    """Writing in which the networks found no symbol is still on the page."""
+    groups: list[list[np.ndarray]] = []
+    for blot in unread[unread[:, 0].argsort()]:
+        reach = 1.5 * (blot[3] - blot[1])
+        for group in groups:
+            if blot[0] - group[-1][2] < reach and blot[1] < group[-1][1::2].mean() < blot[3]:
+                group.append(blot)
+                break
+        else:
+            groups.append([blot])
+    for group in groups:
+        box = around(group)
+        x, y = (box[:2] + box[2:]) / 2
+        is_apart = not any(o.box[0] < x < o.box[2] and o.box[1] < y < o.box[3] for o in lines)
+        if is_apart and (len(group) >= FEWEST_BLOTS or not lines):
+            yield Line([Symbol(OTHER, box, 0.0)])
+
+
+def _in_picture(line: Line, sheet: Sheet, shape: tuple[int, ...], height: float) -> Line:
+    limits, zoom = shape[1::-1] * 2, float(np.hypot(*sheet.to_picture[:, 0]))
     symbols = [s._replace(box=sheet.box_in_picture(s.box).clip(0, limits)) for s in line.symbols]
     line = line._replace(symbols=symbols)
-    return line.doubting(*doubts_at_edges(line, shape[1]))
-
-
-@torch.inference_mode()
-def _view(network: LineNetwork, ink: np.ndarray, row: Row, fill: float) -> View:
-    strip = cut_strip(ink, row, fill)
-    pixels = torch.from_numpy(np.pad(as_input(strip.ink), ((0, 0), (PADDING, PADDING))))
-    scores, boxes = (part.cpu() for part in network(pixels.to(network.head.weight.device)))
-    # Training lines have no wide margins, so on bare paper the network's output means nothing.
-    darkest = max_pool1d(pixels.amax(0)[None], 2 * FRAME_WIDTH + 1, FRAME_WIDTH, FRAME_WIDTH)[0]
-    scores[darkest < BARE_BELOW, BLANK] = 0
-    places = strip.left + strip.zoom * (FRAME_WIDTH * np.arange(len(scores)) - PADDING)
-    return View(scores, places, strip.boxes_on_sheet(boxes.numpy() - (PADDING, 0, PADDING, 0)))
-
-
-def _whole_rows(rows: list[Row], sheet: Sheet, shape: tuple[int, ...]) -> list[Row]:
-    """`rows` without those that the picture's top or bottom cuts through."""
-    tallest = max(rows, key=lambda row: row.height * min(len(row.blots), 3), default=None)
-
-    def is_cut(row: Row) -> bool:
-        touching = _are_cut(row.blots, sheet, shape).mean()
-        return bool(tallest and touching > 0.5 and row.height < CUT_BELOW * tallest.height)
-
-    return [row for row in rows if not is_cut(row)]
-
-
-def _are_cut(blots: np.ndarray, sheet: Sheet, shape: tuple[int, ...]) -> np.ndarray:
-    """(n,) which of `blots` (n, 4) touch the picture's top or bottom."""
-    boxes = np.reshape([*map(sheet.box_in_picture, blots)], (-1, 4))
-    return (boxes[:, 1] < 1.5) | (boxes[:, 3] > shape[0] - 1.5)
+    return line.doubting(*doubts.doubts_at_edges(line, shape[1], zoom * height))

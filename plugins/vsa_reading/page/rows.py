@@ -1,157 +1,142 @@
-"""Groups the blots of a sheet into rows of writing, and cuts each row out as a strip."""
+"""Chains a sheet's items into rows of writing, and cuts each row between its exercises."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
-from PIL import Image
-from scipy import ndimage
 
-from vsa_reading.page.ink import Sheet, without_rules
-from vsa_reading.stored.symbols import STRIP_HEIGHT
+from vsa_reading.parsing.geometry import around, measure
+from vsa_reading.parsing.items import FRACTION, Item
+from vsa_reading.symbols import BAR, RELATIONS, Role
 
-SMALLEST_WRITING = 7  # pixels
-FEWEST_BLOTS = 3  # in a row of writing that is much smaller or larger than the rest
-RULE_FROM_PENS = 30  # a first guess at the length of a rule, in widths of the pen
-# In heights of the writing:
-RULE_FROM = 3.5
-SQUARE = 4  # upright rules that stand closer are squared paper, not the borders of a table
-SHORTEST, TALLEST = 0.5, 3.0  # of a blot that shows where a row runs
+# In heights of a digit:
 WIDEST_GAP = 7  # within a row
-BEFORE, AFTER = 2.5, 6  # are read too, for signs and for pencil too faint to make a blot
-SWAY = 5  # the stretch over which a row's middle is averaged
+OFF_LINE = 0.8  # from a row's middle to that of a symbol on it
+POWER_ABOVE, POWER_WITHIN = 2.0, 1.5
+NEAR_COLUMN = 1.0  # parts two terms, with an equation on either side
+FAR_COLUMN = 2.5  # parts any two terms
+NO_ANSWER = 1.8  # after "=", with an equation still to come
+LONGEST_MINUS = 3.2
+
+Piece = list[Item]  # from left to right
 
 
-@dataclass(frozen=True)
-class Row:
-    blots: np.ndarray  # (n, 4) boxes of its digits and other tall blots
-    left: float
+@dataclass
+class _Chain:
+    items: Piece
+    y: float
     right: float
 
-    @property
-    def height(self) -> float:
-        """That of a typical digit."""
-        return float(np.median(self.blots[:, 3] - self.blots[:, 1]))
 
-    def part(self, left: float, right: float) -> Row:
-        inside = (self.blots[:, 2] > left) & (self.blots[:, 0] < right)
-        return Row(self.blots[inside] if inside.any() else self.blots, left, right)
-
-    def band(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """The (n,) x and y of a path along the middle of the row, and the height around it."""
-        x, y = (self.blots[:, :2] + self.blots[:, 2:]).T / 2
-        near = np.exp(-(((x[:, None] - x) / (SWAY * self.height)) ** 2) / 2)
-        middle = near @ y / near.sum(axis=1)
-        top, bottom = (self.blots[:, 1] - middle).min(), (self.blots[:, 3] - middle).max()
-        top, bottom = max(top, -1.25 * self.height), min(bottom, 1.25 * self.height)
-        return np.sort(x), middle[x.argsort()] + (top + bottom) / 2, bottom - top
-
-
-@dataclass(frozen=True)
-class Strip:
-    ink: np.ndarray  # (STRIP_HEIGHT, W)
-    left: float  # on the sheet
-    tops: np.ndarray  # (W,) on the sheet
-    zoom: float  # the sheet's pixels to one of the strip's
-
-    def boxes_on_sheet(self, boxes: np.ndarray) -> np.ndarray:
-        """(n, 4) -> (n, 4)."""
-        top = np.interp(boxes[:, ::2].mean(axis=1), np.arange(len(self.tops)), self.tops)
-        return self.zoom * boxes + np.tile(np.c_[np.full_like(top, self.left), top], 2)
+def find_rows(items: list[Item], height: float) -> list[Piece]:
+    chains: list[_Chain] = []
+    for item in sorted(_without_underlines(items, height), key=lambda item: item.box[0]):
+        y = _line_of(item)
+        costs = [_cost(chain, item, y, height) for chain in chains]
+        if min(costs, default=np.inf) == np.inf:
+            chains.append(_Chain([item], y, item.box[2]))
+            continue
+        chain = chains[int(np.argmin(costs))]
+        chain.items.append(item)
+        chain.right = max(chain.right, item.box[2])
+        if item.raised < 0.5 and item.name not in ".·":
+            chain.y += (y - chain.y) * (0.5 if item.name.isalnum() or item.parts else 0.3)
+    rows = _joined([chain.items for chain in chains], height)
+    return [sorted(row, key=lambda item: item.box[::2].mean()) for row in rows]
 
 
-class Layout(NamedTuple):
-    rows: list[Row]
-    blots: np.ndarray  # (n, 4) boxes of all the writing, signs and bars included
-    ruled: np.ndarray  # (H, W) the sheet's ink without the borders of a table
-    unruled: np.ndarray  # (H, W) and without any rule
+def text_of(piece: Piece) -> str:
+    """The likeliest name of each item, before the grammar has had its say."""
+    return "".join(item.name for item in piece)
 
 
-def find_layout(sheet: Sheet) -> Layout:
-    marked = sheet.ink > max(sheet.floor, 0.4 * sheet.ink.max())
-    pen = 2 * marked.sum() / max((marked ^ ndimage.binary_erosion(marked)).sum(), 1)
-    _, height = _blots(without_rules(sheet.ink, RULE_FROM_PENS * pen + 1)[1], sheet.floor, pen)
-    ruled, writing = without_rules(sheet.ink, RULE_FROM * max(height, SMALLEST_WRITING))
-    boxes, height = _blots(writing, sheet.floor, pen)
-    upright = sheet.ink - ruled > sheet.floor
-    crossings = (upright[:, 1:] > upright[:, :-1]).sum(axis=1).max(initial=0)
-    if crossings * SQUARE * height > upright.shape[1]:
-        ruled = sheet.ink  # the network knows squares, but not the stubs of half of them
-    heights = boxes[:, 3] - boxes[:, 1]
-    legible = heights >= SMALLEST_WRITING
-    small, large = heights < SHORTEST * height, heights > TALLEST * height
-    rows = _rows(boxes[legible & ~small & ~large], height, sheet)
-    x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
-    for row in rows:  # its signs are small too
-        xs, ys, band = row.band()
-        small &= (x < row.left) | (x > row.right) | (abs(y - np.interp(x, xs, ys)) > band / 2)
-    for others in (boxes[legible & small], boxes[large]):
-        if len(others):
-            found = _rows(others, np.median(others[:, 3] - others[:, 1]), sheet)
-            rows += [row for row in found if len(row.blots) >= FEWEST_BLOTS]
-    return Layout(rows, boxes, ruled, writing)
+def box_of(piece: Piece) -> np.ndarray:
+    return around([item.box for item in piece])
 
 
-def _rows(boxes: np.ndarray, height: float, sheet: Sheet) -> list[Row]:
-    before, after, width = BEFORE * height, AFTER * height, sheet.ink.shape[1]
-    return [
-        Row(blots, max(blots[0, 0] - before, 0), min(blots[:, 2].max() + after, width))
-        for blots in _chain(boxes, height)
-    ]
+def gaps_of(piece: Piece, height: float) -> np.ndarray:
+    """(items - 1,) in units of `height`."""
+    boxes = np.array([item.box for item in piece])
+    return (boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2])) / height
 
 
-def cut_strip(ink: np.ndarray, row: Row, fill: float) -> Strip:
-    """`row` straightened, and scaled so that its writing takes up `fill` of the strip's height."""
-    x, y, height = row.band()
-    zoom = height / (fill * STRIP_HEIGHT)
-    width = max(round((row.right - row.left) / zoom), 1)
-    tops = np.interp(row.left + zoom * np.arange(width), x, y) - zoom * STRIP_HEIGHT / 2
-    first, count = int(np.floor(tops.min())), STRIP_HEIGHT + int(np.ptp(tops) / zoom) + 3
-    box = round(row.left), first, max(round(row.right), round(row.left) + 1), first + zoom * count
-    top, bottom = max(first, 0), max(round(box[3]), 0)
-    cut = np.zeros((round(box[3]) - first, box[2] - box[0]), np.float32)
-    shown = ink[top:bottom, box[0] : box[2]]
-    cut[top - first : top - first + len(shown), : shown.shape[1]] = shown
-    small = np.asarray(Image.fromarray(cut).resize((width, count), Image.Resampling.BICUBIC))
-    places = np.mgrid[:STRIP_HEIGHT, :width].astype(np.float32)
-    places[0] += (tops - first) / zoom
-    return Strip(ndimage.map_coordinates(small, places, order=1), row.left, tops, zoom)
+def cut_row(row: Piece, height: float) -> list[Piece]:
+    """Where one exercise ends and the next begins."""
+    text, room = text_of(row), gaps_of(row, height)
+    joined = [a in "+-×÷/·(" or b in f"+×÷/·){RELATIONS}" for a, b in pairwise(text)]
+    signed = [a in RELATIONS or b == "-" for a, b in pairwise(text)]
+    gaps = np.where(joined, 0, room)
+    cuts = {place for place, gap in enumerate(gaps) if gap > FAR_COLUMN and not signed[place]}
+    for label in re.finditer(r"(?<=.)(?=\(?(\d{1,2}[a-z]?|[a-z])\))", text):
+        if room[label.start() - 1] > NEAR_COLUMN and text[: label.start()].count("(") <= text[: label.start()].count(")"):
+            cuts.add(label.start() - 1)
+    for first, second in pairwise(place for place, name in enumerate(text) if name in RELATIONS):
+        widest = first + int(gaps[first:second].argmax())
+        if gaps[widest] > (NO_ANSWER if signed[widest] else NEAR_COLUMN):
+            cuts |= {widest} if cuts.isdisjoint(range(first, second)) else set()
+    return [row[a:b] for a, b in pairwise([0, *sorted(cut + 1 for cut in cuts), len(row)])]
 
 
-def _blots(ink: np.ndarray, floor: float, pen: float) -> tuple[np.ndarray, float]:
-    """The (n, 4) boxes of connected ink, and the height of the writing."""
-    # Each stroke ends at half its own darkness, so that blur does not join it to the next.
-    marked = ink > np.maximum(floor, 0.45 * ndimage.maximum_filter(ink, 2 * int(pen) + 3))
-    labels, count = ndimage.label(marked, np.ones((3, 3)))
-    if not count:
-        return np.zeros((0, 4)), 0.0
-    boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(labels)])
-    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
-    weights = np.bincount(labels[marked], ink[marked] ** 2)[1:]
-    # Bars say nothing of the height, and a frame or a drawing must not outweigh the writing.
-    weights *= np.where(heights < max(2.2 * pen, SMALLEST_WRITING), 0.02, 1)
-    weights = np.minimum(weights, np.sort(weights)[-min(4, count // 3 + 1)])
-    order = heights.argsort()
-    typical = order[np.searchsorted(weights[order].cumsum(), 0.55 * weights.sum())]
-    return boxes[widths > 1].astype(float), float(heights[typical])
+def wordiness(item: Item) -> float:
+    return float(item.spot.roles[Role.WORD])
 
 
-def _chain(boxes: np.ndarray, height: float) -> list[np.ndarray]:
-    """From left to right, each box joins the row whose last boxes are most nearly level with it."""
-    chains: list[list[np.ndarray]] = []
-    ends = np.zeros((len(boxes), 3))  # of each chain: its right edge, its top and its bottom
-    for box in boxes[boxes[:, 0].argsort()]:
-        right, top, bottom = ends[: len(chains)].T
-        shared = np.minimum(bottom, box[3]) - np.maximum(top, box[1])
-        fit = shared / np.minimum(bottom - top, box[3] - box[1])
-        fit = np.where((fit > 0.15) & (box[0] - right < WIDEST_GAP * height), shared, 0)
-        if fit.any():
-            chains[chosen := int(fit.argmax())].append(box)
-        else:
-            chosen = len(chains)
-            chains.append([box])
-        recent = np.array(chains[chosen][-4:])
-        ends[chosen] = recent[:, 2].max(), *np.median(recent[:, 1::2], axis=0)
-    return [np.array(chain) for chain in chains]
+def _line_of(item: Item) -> float:
+    if item.name == FRACTION:
+        return float(item.spot.box[1::2].mean())
+    if item.parts:
+        return float(np.median([_line_of(part) for part in item.parts[0]]))
+    return measure(item.name, item.box).y
+
+
+def _cost(chain: _Chain, item: Item, y: float, height: float) -> float:
+    gap, drop = (item.box[0] - chain.right) / height, (y - chain.y) / height
+    if gap > WIDEST_GAP or abs(drop) > 3:
+        return np.inf
+    if item.raised > 0.3 and gap < POWER_WITHIN and -POWER_ABOVE < drop < 0:
+        return min(abs(drop + 0.7), abs(drop)) + 0.3 * max(gap, 0)
+    leeway = OFF_LINE * max(1, min((item.box[3] - item.box[1]) / height, 2) ** 0.5)
+    drop -= 0.4 * (item.name == ".")
+    return abs(drop) + 0.1 * max(gap, 0) if abs(drop) < leeway else np.inf
+
+
+def _joined(rows: list[Piece], height: float) -> list[Piece]:
+    """A row that strays from its line, or a few symbols off it, belong to it all the same."""
+    rows = sorted(rows, key=len, reverse=True)
+    boxes = [box_of(row) for row in rows]
+    for place in reversed(range(len(rows))):
+        box, fits = boxes[place], {}
+        for other in range(place):
+            x_gap, y_gap = (np.maximum(box[:2] - boxes[other][2:], boxes[other][:2] - box[2:])) / height
+            if x_gap < POWER_WITHIN and y_gap < 0.3 and not _is_stacked(rows[place], rows[other]):
+                fits[other] = max(x_gap, 0) + abs(box[1::2].mean() - boxes[other][1::2].mean()) / height
+        if fits:
+            other = min(fits, key=fits.__getitem__)
+            rows[other] = rows[other] + rows.pop(place)
+            boxes[other] = around([boxes[other], boxes.pop(place)])
+    return rows
+
+
+def _is_stacked(row: Piece, other: Piece) -> bool:
+    """Whether much of `row` stands over or under symbols of `other`."""
+    spans = np.array([item.box[::2] for item in other])
+    middles = np.array([[item.box[::2].mean()] for item in row if item.raised < 0.5] or [[-np.inf]])
+    return bool(((spans[:, 0] < middles) & (middles < spans[:, 1])).any(axis=1).mean() > 0.3)
+
+
+def _without_underlines(items: list[Item], height: float) -> list[Item]:
+    boxes = np.reshape([item.box for item in items], (-1, 4))
+    middles, is_tall = boxes[:, ::2].mean(axis=1), boxes[:, 3] - boxes[:, 1] > height / 2
+
+    def is_underline(item: Item) -> bool:
+        left, top, right, bottom = item.box
+        level = (top + bottom) / 2
+        is_over = is_tall & (left < middles) & (middles < right) & (boxes[:, 1] < level - height / 2)
+        is_over &= abs(boxes[:, 3] - level) < 0.5 * height
+        is_over &= np.array([other.raised < 0.5 for other in items])
+        return bool(right - left > LONGEST_MINUS * height or (right - left > 0.8 * height and is_over.any()))
+
+    return [item for item in items if item.name != BAR or not is_underline(item)]

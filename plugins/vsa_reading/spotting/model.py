@@ -12,6 +12,7 @@ from vsa.config import CfgNode
 from vsa.distributed import global_mean
 from vsa.modeling import Model
 from vsa_reading.spotting.network import Finder, Maps, Namer
+from vsa_reading.spotting.spots import Spot, View, spot
 from vsa_reading.symbols import BAR, ROOT, SYMBOLS
 
 if TYPE_CHECKING:
@@ -46,10 +47,10 @@ class SymbolReader(Model):
             "close_ups": self._close_up_loss(batch),
         }
 
-    def predict(self, batch: ExerciseBatch) -> Any:
-        from vsa_reading.spotting.spots import spot  # slow to import
+    def predict(self, batch: ExerciseBatch) -> list[Spot]:
+        
 
-        return spot(self, [(batch.picture.cpu().numpy(), 1.0)])
+        return spot(self, [View(self, batch.picture.cpu().numpy())])
 
     def _vote_losses(self, maps: Maps, batch: ExerciseBatch) -> dict[str, Tensor]:
         voting, count = batch.owners >= 0, len(batch.names)

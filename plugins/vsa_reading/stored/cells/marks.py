@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 from vsa_reading.page.ink import find_sheet
-from vsa_reading.page.rows import find_layout
+from vsa_reading.stored.rows import find_layout
 
 GLYPH_SIZE = 28
 INK_FROM = 0.3  # of the strongest ink

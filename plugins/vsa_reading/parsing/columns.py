@@ -1,0 +1,213 @@
+"""Reads column sums: numbers that stand over each other, a sign, a rule, and the answer below."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from vsa_reading.lines import Doubt, Line, Symbol
+from vsa_reading.parsing.geometry import around
+from vsa_reading.parsing.items import drop
+from vsa_reading.spotting.spots import Spot
+from vsa_reading.symbols import BAR, DIGITS, RELATIONS, SYMBOLS, Role
+from vsa_reading.tree import Column
+
+# In heights of a digit:
+SHORTEST_RULE = 1.1
+PAST_RULE, SIGN_WITHIN = 0.6, 2.2  # how far a digit, and a sign, may stand beyond the rule's ends
+ROW_GAP = 1.5  # from a rule or a row to the next row
+DIGIT_GAP = 1.4  # within a number
+CARRY_BELOW = 0.62  # a digit this small is a carry, whatever the network says
+MOST_TERMS = 8
+_SIGNS = {"+": "+t", "-": "-", "×": "×x"}
+_LIKE_DIGITS = {"0": "o", "1": "l/i()", "2": "z", "5": "s", "6": "b", "9": "gq"}
+
+Number = list[Spot]  # from left to right
+
+
+def read_columns(spots: list[Spot], height: float) -> tuple[list[Line], list[Spot]]:
+    """The column sums among `spots`, and the spots that are no part of one."""
+    lines, free = [], dict.fromkeys(spots)
+    rules = [s for s in spots if s.name == BAR and s.box[2] - s.box[0] > SHORTEST_RULE * height]
+    for rule in sorted(rules, key=lambda rule: rule.box[1]):
+        if rule in free and (found := _Sum(rule, list(free), height).read()):
+            lines.append(found[0])
+            for spot in found[1]:
+                free.pop(spot, None)
+    return lines, list(free)
+
+
+class _Sum:
+    """What stands around one bar, which may be the rule of a column sum."""
+
+    def __init__(self, rule: Spot, spots: list[Spot], height: float) -> None:
+        self.rule, (left, right), reach = rule, rule.box[::2], SIGN_WITHIN * height
+        self.near = [
+            spot
+            for spot in spots
+            if spot is not rule and spot.box[2] > left - reach and spot.box[0] < right + reach
+        ]
+        past = PAST_RULE * height
+        within = [spot for spot in self.near if left - past < spot.anchor[0] < right + past]
+        digits = [s for s in within if _is_digit(s)]
+        above = [s for s in digits if -4 * height < drop(rule, s.box)[1] and _middle(rule, s) < 0]
+        sizes = [_height(spot) for spot in above if spot.roles[Role.SMALL] < 0.5]
+        self.height = float(np.median(sizes)) if sizes else height
+        self.carries = [spot for spot in digits if self._smallness(spot) > 0.5]
+        self.digits = [spot for spot in digits if spot not in self.carries]
+        self.points = [spot for spot in within if spot.name in ".·" and spot.presence > 0.5]
+        self.bars = [
+            spot
+            for spot in self.near
+            if spot.name == BAR and _shared(spot.box, rule.box) > 0.5 * (right - left)
+        ]
+
+    def read(self) -> tuple[Line, list[Spot]] | None:
+        terms = list(self._rows(self.rule, -1))[:MOST_TERMS]
+        sign = self._sign(terms) if len(terms) > 1 else None
+        name = max(_SIGNS, key=lambda name: sign.chance(_SIGNS[name])) if sign else ""
+        terms = (terms if name in ("+", "") else terms[:2])[::-1]
+        if len(terms) < 2 or self._is_fraction(terms, sign):
+            return None
+        below, second = list(self._rows(self.rule, 1)), self._bar_below(self.rule)
+        partials: list[Number] = []
+        if name == "×" and second and len(below) > 1 and (last := list(self._rows(second, 1))):
+            partials, below = below, last
+        answer = below[0] if below else []
+        numbers = [*terms, *partials, answer]
+        left, top, right, bottom = around([self.rule.box, *(s.box for n in numbers for s in n)])
+        margin = 1.3 * self.height
+        extras = [
+            spot
+            for spot in (*self.carries, *self.bars, *(s for s in self.near if _is_stray(s)))
+            if top - margin < spot.anchor[1] < bottom + margin * (0.7 if spot in self.bars else 1)
+            and (spot in self.bars or left < spot.anchor[0] < right + self.height / 2)
+        ]
+        extras += [s for s in self.near if s.name == "+" and any(_is_level(s, n) for n in (*partials, *terms)) and s.box[0] < right]
+
+        named = [(spot, *_digit(spot)) for spot in terms[0]]
+        named += [(sign, name, sign.chance(_SIGNS[name]))] if sign else []
+        named += [(spot, *_digit(spot)) for number in terms[1:] for spot in number]
+        named += [(self.rule, "=", 1.0)]
+        named += [(spot, *_digit(spot)) for number in (*partials, answer) for spot in number]
+        symbols = [Symbol(n, s.box, min(p * s.presence * s.sureness, 1)) for s, n, p in named]
+        column = Column(tuple(map(_text, terms)), name, _text(answer), tuple(map(_text, partials)))
+        spots = [spot for spot, *_ in named]
+        doubts = tuple(self._doubts(spots, numbers, extras))
+        return Line(symbols, doubts, (column,)), spots + extras
+
+    def _smallness(self, spot: Spot) -> float:
+        """The probability that a digit is a carry."""
+        share = _height(spot) / self.height
+        by_role = float(spot.roles[[Role.SMALL, Role.RAISED]].sum())
+        return max(by_role, 0.6 * (share < CARRY_BELOW * 0.8)) * (1 if share < 0.85 else 0.4)
+
+    def _rows(self, bar: Spot, side: int) -> Iterator[Number]:
+        """The numbers above (-1) or below (1) `bar`, from the nearest, up to a gap or a bar."""
+        walls = [d for other in self.bars if (d := side * _middle(bar, other)) > self.height / 2]
+        places = {s: d for s in self.digits if 0 < (d := side * _middle(bar, s)) < min(walls, default=np.inf)}
+        reached = 0.0
+        while places:
+            nearest = min(places.values())
+            row = [s for s, d in places.items() if d < nearest + 0.6 * max(self.height, _height(s))]
+            size = float(np.median([_height(spot) for spot in row]))
+            if nearest - size / 2 - reached > ROW_GAP * self.height * (0.8 if reached else 1):
+                return
+            reached = float(np.median([places.pop(spot) for spot in row])) + size / 2
+            yield self._number(sorted(row, key=lambda spot: spot.anchor[0]))
+
+    def _number(self, row: list[Spot]) -> Number:
+        """The digits of `row` that run together at its right, with their point, but no label."""
+        gaps = [b.box[0] - a.box[2] > DIGIT_GAP * self.height or a.name == ")" for a, b in pairwise(row)]
+        row = row[max((place + 1 for place, gap in enumerate(gaps) if gap), default=0) :]
+        left, top, right, bottom = around([spot.box for spot in row])
+        points = [s for s in self.points if left < s.anchor[0] < right and top < s.anchor[1] < bottom + self.height / 3]
+        return sorted(row + points, key=lambda spot: spot.anchor[0])
+
+    def _sign(self, terms: list[Number]) -> Spot | None:
+        """`terms` run upwards. A sign stands before the lowest, or else after it."""
+        top, bottom = around([spot.box for number in terms[:2] for spot in number])[1::2]
+        left, right = around([spot.box for spot in terms[0]])[::2]
+        signs = [
+            spot
+            for spot in self.near
+            if spot.chance("".join(_SIGNS.values())) > 0.5 and spot not in self.bars
+            and top < spot.anchor[1] < bottom and not left < spot.box[::2].mean() < right
+            and spot.box[0] < self.rule.box[2] + self.height
+        ]
+        return min(signs, key=lambda s: (s.box[0] > left, abs(s.box[2] - left)), default=None)
+
+    def _is_fraction(self, terms: list[Number], sign: Spot | None) -> bool:
+        """Whether the rows are of separate lines, the last of which may be a numerator."""
+        first = around([spot.box for spot in terms[0]])
+        if any(0 < first[1] - bar.anchor[1] < 0.7 * self.height for bar in self.bars) and not sign:
+            return True
+        left, right = self.rule.box[::2]
+        for spot in self.near:
+            gap = max(left - spot.box[2], spot.box[0] - right)
+            is_on_rule = abs(_middle(self.rule, spot)) < 0.35 * self.height
+            if is_on_rule and spot.name in f"+×÷{RELATIONS}" and spot is not sign and gap < self.height:
+                return True
+            is_foreign = spot.name in f"÷√{RELATIONS}" or (spot.name.islower() and not _is_digit(spot))
+            if is_foreign and spot is not sign and gap < 0 and any(_is_level(spot, n) for n in terms):
+                return True
+        ends = [number[-1].box[2] for number in terms]
+        has_point = any(spot in self.points for number in terms for spot in number)
+        return np.ptp(ends) > (2.6 if has_point else 1.5 if sign else 0.6) * self.height
+
+    def _bar_below(self, bar: Spot) -> Spot | None:
+        lower = [other for other in self.bars if _middle(bar, other) > self.height]
+        return min(lower, key=lambda other: other.anchor[1], default=None)
+
+    def _doubts(self, spots: list[Spot], numbers: list[Number], extras: list[Spot]) -> Iterator[Doubt]:
+        for place, spot in enumerate(spots):
+            if spot in self.digits and self._smallness(spot) > 0.25:
+                yield Doubt(place, "may be a carry", only_if_false=True)
+            if spot.roles[Role.STRUCK] > 0.5 and spot not in numbers[0]:
+                yield Doubt(place, "is crossed out")
+        for number in filter(None, numbers[1:]):
+            if any(s in self.carries and _is_level(s, number) and self._smallness(s) < 0.8 for s in extras):
+                yield Doubt(spots.index(number[0]), "has a small digit beside it", only_if_false=True)
+
+
+def _digit(spot: Spot) -> tuple[str, float]:
+    """The likeliest digit or point, and its probability. In a column, a z is a 2."""
+    if spot.name in ".·":
+        return ".", spot.chance(".·")
+    chances = spot.names[: len(DIGITS)].copy()
+    for digit, others in _LIKE_DIGITS.items():
+        chances[SYMBOLS.index(digit)] += spot.chance(others) * (0.5 if others == "l/i()" else 0.9)
+    return DIGITS[chances.argmax()], float(chances.max())
+
+
+def _is_digit(spot: Spot) -> bool:
+    if spot.name in ".·" or spot.path is not None or spot.presence < 0.4:
+        return False
+    return spot.chance(DIGITS + "".join(_LIKE_DIGITS.values()) + "?") > 0.4
+
+
+def _is_stray(spot: Spot) -> bool:
+    return spot.presence < 0.5 or spot.roles[Role.SMALL] > 0.5
+
+
+def _text(number: Number) -> str:
+    return "".join(_digit(spot)[0] for spot in number)
+
+
+def _height(spot: Spot) -> float:
+    return float(spot.box[3] - spot.box[1])
+
+
+def _middle(bar: Spot, spot: Spot) -> float:
+    return sum(drop(bar, spot.box)) / 2
+
+
+def _is_level(spot: Spot, number: Number) -> bool:
+    top, bottom = around([each.box for each in number])[1::2]
+    return bool(top < spot.anchor[1] < bottom)
+
+
+def _shared(a: np.ndarray, b: np.ndarray) -> float:
+    return float(min(a[2], b[2]) - max(a[0], b[0]))
