@@ -24,7 +24,7 @@ def load_reader(run: str | Path | None, host: CfgNode) -> Reader:
     """`host` gives the device, and the plugins that the run's model needs."""
     model = load_model(run or SHIPPED, host)
     if isinstance(model, SymbolReader):
-        return partial(read_lines, partial(spot_sheet, model))
+        return partial(read_lines, partial(spot_sheet, model.freeze()))
     # These are slow to import.
     from vsa_reading.stored.cells.reader import read_cells, reads_cells
     from vsa_reading.stored.spotter import spot_rows

@@ -23,7 +23,7 @@ from vsa_reading.page.numbering import find_labels
 from vsa_reading.page.rows import Piece, box_of, cut_row, find_rows, text_of
 from vsa_reading.parsing.columns import read_columns
 from vsa_reading.parsing.geometry import around
-from vsa_reading.parsing.items import Item, nest
+from vsa_reading.parsing.items import Item, nest, without_ghosts
 from vsa_reading.parsing.line import read_row
 from vsa_reading.spotting.sheet import writing_height
 from vsa_reading.spotting.spots import Spot
@@ -49,7 +49,7 @@ def read_lines(spotter: Spotter, image: np.ndarray) -> list[Line]:
         top, bottom = sheet.box_in_picture(box)[1::2]
         return bool(top < 2 or bottom > len(image) - 2) and box[3] - box[1] < CUT_BELOW * height
 
-    columns, others = read_columns(spots, height)
+    columns, others = read_columns(without_ghosts(spots), height)
     rows = find_rows(nest([Item(spot) for spot in others], height), height)
     rows = [row for row in rows if len(rows) == 1 or np.mean([is_cut(i.box) for i in row]) <= 0.5]
     pieces = [piece for row in rows for piece in cut_row(row, height) if not _is_speck(piece)]

@@ -44,13 +44,18 @@ def doubts_of_roles(spots: Sequence[Spot]) -> Iterator[Doubt]:
 def _doubts_of_gaps(line: Line, height: float) -> Iterator[Doubt]:
     gaps = {}
     for place, (before, after) in enumerate(pairwise(line.symbols), 1):
-        is_level = after.box[1] < before.box[1::2].mean() + height / 4 and after.box[3] > before.box[3] - height / 2
+        is_level = (
+            after.box[1] < before.box[1::2].mean() + height / 4
+            and after.box[3] > before.box[3] - height / 2
+        )
         if re.fullmatch(r"[\d.]\d", before.name + after.name) and is_level:
             gaps[place] = (after.box[0] - before.box[2]) / max(height, after.box[3] - after.box[1])
     usual = np.median([*gaps.values()]) if len(gaps) > 2 else 0
     for place, gap in gaps.items():
         if gap > min(max(LOOSE_NUMBER, 3 * usual), BROKEN_NUMBER):
-            is_mixed = re.search(r"\d\d/", "".join(n if isinstance(n, str) else " " for n in line.row))
+            is_mixed = re.search(
+                r"\d\d/", "".join(n if isinstance(n, str) else " " for n in line.row)
+            )
             is_slight = gap <= BROKEN_NUMBER and not is_mixed  # such as 1 1/2
             yield Doubt(place, "stands apart from its number", only_if_false=is_slight)
 
@@ -88,7 +93,11 @@ def doubts_around(line: Line, page: Sequence[Line], height: float) -> Iterator[D
         if other is line or other.label or set(other.text) & set(RELATIONS):
             continue
         is_level = top < other.box[1::2].mean() < bottom
-        if is_level and 0 < other.box[0] - right < STRAY_WITHIN * height and other.text[-1].isdigit():
+        if (
+            is_level
+            and 0 < other.box[0] - right < STRAY_WITHIN * height
+            and other.text[-1].isdigit()
+        ):
             yield Doubt(last, "has more digits after it", only_if_false=True)
         is_before = other.box[2] < left if is_level else other.box[1] < top
         if is_before and top - other.box[3] < 2 * height and other.box[0] < right:

@@ -40,7 +40,11 @@ def without_instruction(piece: Piece, height: float) -> Piece:
     for end in range(min(found.end(), len(piece) - 3), 3, -1) if found else ():
         is_apart = gaps[end - 1] > WORD_GAP or piece[end - 1].name == ":"
         rest = text_of(piece[end:])
-        if is_apart and rest[0] not in f"+×÷/{RELATIONS}" and set(rest) & set(f"+-×÷{RELATIONS}{FRACTION}"):
+        if (
+            is_apart
+            and rest[0] not in f"+×÷/{RELATIONS}"
+            and set(rest) & set(f"+-×÷{RELATIONS}{FRACTION}")
+        ):
             if np.mean([*map(wordiness, piece[:end])]) > 0.7 > wordiness(piece[end]):
                 return piece[end:]
     return piece
@@ -64,16 +68,22 @@ def without_headings(lines: list[Line], words: list[Piece]) -> Iterator[Line]:
 
     tops = [line.box[1] for line in lines if is_exercise(line) and is_plain(line)]
     for line in lines:
-        is_heading = not is_plain(line) and (line.box[1::2].mean() < min(tops, default=0) or _HEADING.match(line.text))
+        is_heading = not is_plain(line) and (
+            line.box[1::2].mean() < min(tops, default=0) or _HEADING.match(line.text)
+        )
         if not (tops and not line.label and (is_heading or _DATE.fullmatch(line.text))):
             yield line
 
 
-def labelled(lines: list[Line], labels: list[Label], height: float) -> tuple[list[Line], list[Label]]:
+def labelled(
+    lines: list[Line], labels: list[Label], height: float
+) -> tuple[list[Line], list[Label]]:
     """`lines` with those of `labels` that stand before or above them; and the labels left over."""
     lines, left_over = list(lines), []
     for label in labels:
-        distances = [np.inf if line.label else _distance(label.box, line.box, height) for line in lines]
+        distances = [
+            np.inf if line.label else _distance(label.box, line.box, height) for line in lines
+        ]
         if min(distances, default=np.inf) < np.inf:
             nearest = int(np.argmin(distances))
             lines[nearest] = lines[nearest]._replace(label=label.name)
@@ -103,7 +113,9 @@ def in_reading_order(lines: list[Line], height: float) -> list[Line]:
         if not rows or _start(block[0], height) > _start(rows[-1][0][0], height) + 0.8 * height:
             rows.append([])
         rows[-1].append(block)
-    return [line for row in rows for block in sorted(row, key=lambda b: b[0].box[0]) for line in block]
+    return [
+        line for row in rows for block in sorted(row, key=lambda b: b[0].box[0]) for line in block
+    ]
 
 
 def _start(line: Line, height: float) -> float:

@@ -61,14 +61,16 @@ def _rules(ink: np.ndarray, length: float) -> np.ndarray:
     """The ink of long lines that run down `ink`, and may stray by a pixel in each stretch."""
 
     def widened(rows: np.ndarray) -> np.ndarray:
-        padded = np.pad(rows, ((0, 0), (1, 1)))
-        return np.maximum(np.maximum(padded[:, :-2], padded[:, 2:]), rows)
+        wide = rows.copy()
+        np.maximum(wide[:, 1:], rows[:, :-1], out=wide[:, 1:])
+        np.maximum(wide[:, :-1], rows[:, 1:], out=wide[:, :-1])
+        return wide
 
     whole = np.pad(widened(ink), ((0, -len(ink) % RULE_STRETCH), (0, 0)), "edge")
     stretches = whole.reshape(-1, RULE_STRETCH, ink.shape[1]).min(axis=1)
     steps, rules = min(int(length / RULE_STRETCH), len(stretches) - 1), stretches
     for _ in range(steps):  # down to where a long enough line ends...
-        rules = np.minimum(stretches, widened(np.pad(rules[:-1], ((1, 0), (0, 0)))))
+        rules = np.vstack([0 * rules[:1], np.minimum(stretches[1:], widened(rules[:-1]))])
     for _ in range(steps):  # ...and back up along it
         rules[:-1] = np.maximum(rules[:-1], np.minimum(stretches[:-1], widened(rules[1:])))
     if len(ink) < length:  # a stroke may span a tight crop too, but a rule is fainter

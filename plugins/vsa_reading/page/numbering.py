@@ -12,7 +12,9 @@ AFTER_DIGIT = 0.4
 _NAME = r"[q?]?(\d{1,3}[a-z]?|[a-z?])"
 _GOES_ON = r"(?![+×÷/·)=<>≤≥≈%.])"
 # No mathematics starts like this...
-_CERTAIN = re.compile(rf"{_NAME}\.?\){_GOES_ON}|\({_NAME}\)(?=\d.*=|$)|[q?](\d{{1,2}})[.:]{_GOES_ON}")
+_CERTAIN = re.compile(
+    rf"{_NAME}\.?\){_GOES_ON}|\({_NAME}\)(?=\d.*=|$)|[q?](\d{{1,2}})[.:]{_GOES_ON}"
+)
 # ...but it may like this, so only a page of such labels tells.
 _SIGNED = re.compile(rf"\(?{_NAME}[.:·÷)]{_GOES_ON}")
 _BARE = re.compile(r"\d{1,2}(?=[^-+×÷/·=<>.)0]|$)")
@@ -40,7 +42,9 @@ def find_labels(pieces: Sequence[Piece], height: float) -> list[tuple[str, int]]
             end = max(range(found.end()), key=gaps.__getitem__) + 1
             if gaps[end - 1] > AFTER_DIGIT:
                 bare[index] = text[:end], end
-    labels = certain if len(pieces) > 1 else {i: f for i, f in certain.items() if f[1] < len(pieces[i])}
+    labels = (
+        certain if len(pieces) > 1 else {i: f for i, f in certain.items() if f[1] < len(pieces[i])}
+    )
     if _in_turn(signed | certain, (1, 2)) >= 1:
         labels = signed | labels
     elif _in_turn(bare, (1,)) >= max(2, len(pieces) / 4):

@@ -71,7 +71,9 @@ def cut_row(row: Piece, height: float) -> list[Piece]:
     gaps = np.where(joined, 0, room)
     cuts = {place for place, gap in enumerate(gaps) if gap > FAR_COLUMN and not signed[place]}
     for label in re.finditer(r"(?<=.)(?=\(?(\d{1,2}[a-z]?|[a-z])\))", text):
-        if room[label.start() - 1] > NEAR_COLUMN and text[: label.start()].count("(") <= text[: label.start()].count(")"):
+        if room[label.start() - 1] > NEAR_COLUMN and text[: label.start()].count("(") <= text[
+            : label.start()
+        ].count(")"):
             cuts.add(label.start() - 1)
     for first, second in pairwise(place for place, name in enumerate(text) if name in RELATIONS):
         widest = first + int(gaps[first:second].argmax())
@@ -110,9 +112,13 @@ def _joined(rows: list[Piece], height: float) -> list[Piece]:
     for place in reversed(range(len(rows))):
         box, fits = boxes[place], {}
         for other in range(place):
-            x_gap, y_gap = (np.maximum(box[:2] - boxes[other][2:], boxes[other][:2] - box[2:])) / height
+            x_gap, y_gap = (
+                np.maximum(box[:2] - boxes[other][2:], boxes[other][:2] - box[2:])
+            ) / height
             if x_gap < POWER_WITHIN and y_gap < 0.3 and not _is_stacked(rows[place], rows[other]):
-                fits[other] = max(x_gap, 0) + abs(box[1::2].mean() - boxes[other][1::2].mean()) / height
+                fits[other] = (
+                    max(x_gap, 0) + abs(box[1::2].mean() - boxes[other][1::2].mean()) / height
+                )
         if fits:
             other = min(fits, key=fits.__getitem__)
             rows[other] = rows[other] + rows.pop(place)
@@ -134,9 +140,13 @@ def _without_underlines(items: list[Item], height: float) -> list[Item]:
     def is_underline(item: Item) -> bool:
         left, top, right, bottom = item.box
         level = (top + bottom) / 2
-        is_over = is_tall & (left < middles) & (middles < right) & (boxes[:, 1] < level - height / 2)
+        is_over = (
+            is_tall & (left < middles) & (middles < right) & (boxes[:, 1] < level - height / 2)
+        )
         is_over &= abs(boxes[:, 3] - level) < 0.5 * height
         is_over &= np.array([other.raised < 0.5 for other in items])
-        return bool(right - left > LONGEST_MINUS * height or (right - left > 0.8 * height and is_over.any()))
+        return bool(
+            right - left > LONGEST_MINUS * height or (right - left > 0.8 * height and is_over.any())
+        )
 
     return [item for item in items if item.name != BAR or not is_underline(item)]

@@ -72,6 +72,7 @@ class _Sum:
         if len(terms) < 2 or self._is_fraction(terms, sign):
             return None
         below, second = list(self._rows(self.rule, 1)), self._bar_below(self.rule)
+
         partials: list[Number] = []
         if name == "×" and second and len(below) > 1 and (last := list(self._rows(second, 1))):
             partials, below = below, last
@@ -85,7 +86,13 @@ class _Sum:
             if top - margin < spot.anchor[1] < bottom + margin * (0.7 if spot in self.bars else 1)
             and (spot in self.bars or left < spot.anchor[0] < right + self.height / 2)
         ]
-        extras += [s for s in self.near if s.name == "+" and any(_is_level(s, n) for n in (*partials, *terms)) and s.box[0] < right]
+        extras += [
+            s
+            for s in self.near
+            if s.name == "+"
+            and any(_is_level(s, n) for n in (*partials, *terms))
+            and s.box[0] < right
+        ]
 
         named = [(spot, *_digit(spot)) for spot in terms[0]]
         named += [(sign, name, sign.chance(_SIGNS[name]))] if sign else []
@@ -107,7 +114,11 @@ class _Sum:
     def _rows(self, bar: Spot, side: int) -> Iterator[Number]:
         """The numbers above (-1) or below (1) `bar`, from the nearest, up to a gap or a bar."""
         walls = [d for other in self.bars if (d := side * _middle(bar, other)) > self.height / 2]
-        places = {s: d for s in self.digits if 0 < (d := side * _middle(bar, s)) < min(walls, default=np.inf)}
+        places = {
+            s: d
+            for s in self.digits
+            if 0 < (d := side * _middle(bar, s)) < min(walls, default=np.inf)
+        }
         reached = 0.0
         while places:
             nearest = min(places.values())
@@ -120,10 +131,16 @@ class _Sum:
 
     def _number(self, row: list[Spot]) -> Number:
         """The digits of `row` that run together at its right, with their point, but no label."""
-        gaps = [b.box[0] - a.box[2] > DIGIT_GAP * self.height or a.name == ")" for a, b in pairwise(row)]
+        gaps = [
+            b.box[0] - a.box[2] > DIGIT_GAP * self.height or a.name == ")" for a, b in pairwise(row)
+        ]
         row = row[max((place + 1 for place, gap in enumerate(gaps) if gap), default=0) :]
         left, top, right, bottom = around([spot.box for spot in row])
-        points = [s for s in self.points if left < s.anchor[0] < right and top < s.anchor[1] < bottom + self.height / 3]
+        points = [
+            s
+            for s in self.points
+            if left < s.anchor[0] < right and top < s.anchor[1] < bottom + self.height / 3
+        ]
         return sorted(row + points, key=lambda spot: spot.anchor[0])
 
     def _sign(self, terms: list[Number]) -> Spot | None:
@@ -133,8 +150,10 @@ class _Sum:
         signs = [
             spot
             for spot in self.near
-            if spot.chance("".join(_SIGNS.values())) > 0.5 and spot not in self.bars
-            and top < spot.anchor[1] < bottom and not left < spot.box[::2].mean() < right
+            if spot.chance("".join(_SIGNS.values())) > 0.5
+            and spot not in self.bars
+            and top < spot.anchor[1] < bottom
+            and not left < spot.box[::2].mean() < right
             and spot.box[0] < self.rule.box[2] + self.height
         ]
         return min(signs, key=lambda s: (s.box[0] > left, abs(s.box[2] - left)), default=None)
@@ -146,12 +165,33 @@ class _Sum:
             return True
         left, right = self.rule.box[::2]
         for spot in self.near:
+            is_between = first[1::2].mean() < spot.anchor[1] < terms[-1][0].box[1::2].mean()
+            if (
+                is_between
+                and spot.name == BAR
+                and spot.presence > 0.8
+                and _shared(spot.box, first) > 0
+            ):
+                if spot is not sign or _shared(spot.box, terms[-1][0].box) > 0:
+                    return True
             gap = max(left - spot.box[2], spot.box[0] - right)
             is_on_rule = abs(_middle(self.rule, spot)) < 0.35 * self.height
-            if is_on_rule and spot.name in f"+×÷{RELATIONS}" and spot is not sign and gap < self.height:
+            if (
+                is_on_rule
+                and spot.name in f"+×÷{RELATIONS}"
+                and spot is not sign
+                and gap < self.height
+            ):
                 return True
-            is_foreign = spot.name in f"÷√{RELATIONS}" or (spot.name.islower() and not _is_digit(spot))
-            if is_foreign and spot is not sign and gap < 0 and any(_is_level(spot, n) for n in terms):
+            is_foreign = spot.name in f"÷√{RELATIONS}" or (
+                spot.name.islower() and not _is_digit(spot)
+            )
+            if (
+                is_foreign
+                and spot is not sign
+                and gap < 0
+                and any(_is_level(spot, n) for n in terms)
+            ):
                 return True
         ends = [number[-1].box[2] for number in terms]
         has_point = any(spot in self.points for number in terms for spot in number)
@@ -161,15 +201,22 @@ class _Sum:
         lower = [other for other in self.bars if _middle(bar, other) > self.height]
         return min(lower, key=lambda other: other.anchor[1], default=None)
 
-    def _doubts(self, spots: list[Spot], numbers: list[Number], extras: list[Spot]) -> Iterator[Doubt]:
+    def _doubts(
+        self, spots: list[Spot], numbers: list[Number], extras: list[Spot]
+    ) -> Iterator[Doubt]:
         for place, spot in enumerate(spots):
             if spot in self.digits and self._smallness(spot) > 0.25:
                 yield Doubt(place, "may be a carry", only_if_false=True)
             if spot.roles[Role.STRUCK] > 0.5 and spot not in numbers[0]:
                 yield Doubt(place, "is crossed out")
         for number in filter(None, numbers[1:]):
-            if any(s in self.carries and _is_level(s, number) and self._smallness(s) < 0.8 for s in extras):
-                yield Doubt(spots.index(number[0]), "has a small digit beside it", only_if_false=True)
+            if any(
+                s in self.carries and _is_level(s, number) and self._smallness(s) < 0.8
+                for s in extras
+            ):
+                yield Doubt(
+                    spots.index(number[0]), "has a small digit beside it", only_if_false=True
+                )
 
 
 def _digit(spot: Spot) -> tuple[str, float]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 from vsa_reading.parsing.items import FRACTION
 from vsa_reading.symbols import OTHER, RELATIONS, ROOT
 
-MALFORMED, UNUSUAL = 5.5, 3.0
+MALFORMED, UNUSUAL, SELDOM = 5.5, 3.0, 1.5
 START, POWER = "^", "ⁿ"  # stand for the start of a row, and for a whole power
 _NEW_LETTER = {**dict.fromkeys("ijlo", 5.0), **dict.fromkeys("efghuvw", 2.2), "x": 0.0}
 _ANY_NEW_LETTER, _FIRST_LETTER = 0.6, 0.8
@@ -34,6 +35,8 @@ class Syntax(NamedTuple):
             cost = UNUSUAL
         elif kind == "0" and last in ("a", ")", "%", FRACTION, ROOT, POWER):
             cost = 1.5 if self.last in ("r", POWER) else UNUSUAL + 1
+        if (self.last, kind) in ((")", "a"), ("x", "(")) or (kind == "a" and name == self.last):
+            cost += SELDOM
         if kind == ")" and not self.brackets:
             cost += UNUSUAL + 1
         brackets = max(self.brackets + (kind == "(") - (kind == ")"), 0)
@@ -54,6 +57,7 @@ def letter_cost(name: str, letters: frozenset[str]) -> float:
     return _NEW_LETTER.get(name, _ANY_NEW_LETTER) + (0 if letters else _FIRST_LETTER)
 
 
+@cache
 def _kind(name: str) -> str:
     if name in (POWER, FRACTION):
         return name

@@ -14,7 +14,7 @@ from vsa_reading.symbols import BAR, RELATIONS, ROOT, Role
 
 # In heights of a digit:
 OVERHANG = 0.3  # of a numerator's middle, past the end of its bar
-CLOSE, FAR = 1.25, 1.9  # both gaps of a fraction that is plainly one; and either gap of any
+CLOSE, FAR = 1.25, 2.2  # both gaps of a fraction that is plainly one; and either gap of any
 LONG_BAR = 1.7  # no minus is longer
 BESIDE = 1.0  # a symbol this near makes its neighbour part of another line
 FRACTION = "⅟"  # names such an item in the text of a row
@@ -85,7 +85,9 @@ def _fraction_parts(bar: Spot, near: list[Item], height: float) -> tuple[list[It
         return ()
     parts, gaps = zip(*sides, strict=True)
     is_long = right - left > LONG_BAR * height
-    if not is_long and any(all(item.name in f"+-×÷.·{RELATIONS}" for item in part) for part in parts):
+    if not is_long and any(
+        all(item.name in f"+-×÷.·{RELATIONS}" for item in part) for part in parts
+    ):
         return ()
     others = [item for item in near if not any(item in part for part in parts)]
     beside = [item for part in parts for item in _beside(part, bar, others, height)]
@@ -106,7 +108,8 @@ def _stacked(bar: Spot, near: list[Item], side: int, height: float) -> tuple[lis
                 spans[item] = start, np.inf  # nothing beyond a wider bar is ours
         elif start > -0.25 * (end - start) - 1:
             is_clear = start > 0.15 * height and item.name not in f"+-{RELATIONS}"
-            overhang = OVERHANG * height * (1 if is_clear or item.raised > 0.5 else 0.2)
+            is_clear |= start > 0.25 * height and right - left > 3 * height
+            overhang = OVERHANG * height * (1.5 if is_clear or item.raised > 0.5 else 0.2)
             if left - overhang < x < right + overhang:
                 spans[item] = start, end
     limit = min((start for start, end in spans.values() if end == np.inf), default=np.inf)
@@ -127,10 +130,14 @@ def _beside(part: list[Item], bar: Spot, others: list[Item], height: float) -> I
     """The neighbours of `part` on its own line, but for those of another fraction."""
     left, top, right, bottom = around([item.box for item in part])
     left, right, level = min(left, bar.box[0]), max(right, bar.box[2]), bar.box[1::2].mean()
-    bars = [o.spot.box for o in others if o.spot.name == BAR and abs(o.spot.box[1] - level) < height / 2]
+    bars = [
+        o.spot.box for o in others if o.spot.name == BAR and abs(o.spot.box[1] - level) < height / 2
+    ]
     for item in others:
         x, y = (item.box[:2] + item.box[2:]) / 2
-        is_near = top < y < bottom and max(item.box[0] - right, left - item.box[2]) < BESIDE * height
+        is_near = (
+            top < y < bottom and max(item.box[0] - right, left - item.box[2]) < BESIDE * height
+        )
         is_off_bar = not item.box[1] - 0.2 * height < level < item.box[3] + 0.2 * height
         if is_near and is_off_bar and item.raised < 0.5 and not any(b[0] < x < b[2] for b in bars):
             yield item
@@ -143,16 +150,49 @@ def _root_parts(root: Spot, near: list[Item], height: float) -> tuple[list[Item]
     for item in near:
         x, y = (item.box[:2] + item.box[2:]) / 2
         start, end = drop(root, item.box)
-        width = item.box[2] - item.box[0]
         is_wider = item.is_open and item.box[0] < left + (corner - left) / 2
         if x < corner - 0.1 * height or is_wider:
             is_small = item.spot.roles[Role.SMALL] > 0.5 and item.name.isalnum()
             if is_small and x > left - 0.3 * height and top - height / 2 < y < bottom:
                 index.append(item)
-        elif item.box[0] + 0.25 * width < right and start + end > 0 and start > -height / 2:
-            if item.box[1] + 0.25 * (end - start) < bottom + 0.1 * height:
+        elif start + end > 0 and start > -height / 2:
+            if item.box[1] + 0.2 * (end - start) < bottom + 0.25 * height:
                 inside.append(item)
     inside.sort(key=lambda item: item.box[0])
-    if len(inside) > 1 and inside[-1].name in f"+-×÷{RELATIONS}" and inside[-1].box[2] > right - height / 2:
-        inside.pop()  # the bar ran on over the next sign
-    return (inside, index) if inside else ()
+    count = sum(0.75 * item.box[0] + 0.25 * item.box[2] < right for item in inside)
+    if 1 < count and inside[count - 1].name in f"+-×÷{RELATIONS}":
+        sign = inside[count - 1]
+        is_covered = sign.box[2] < right and sign.name not in RELATIONS
+        count += 1 if is_covered else -1  # the bar stops short, or it runs on over the next sign
+
+    def is_unfinished() -> bool:
+        names = [item.name for item in inside[:count]]
+        is_near = (
+            inside[count].box[0]
+            < right + (4 if names.count("(") > names.count(")") else -9) * height
+        )
+        return is_near or (
+            inside[count].raised > 0.5 > inside[0].raised
+            and inside[count].box[0] < right + height / 2
+        )
+
+    while 0 < count < len(inside) and is_unfinished():
+        count += 1
+    return (inside[:count], index) if count else ()
+
+
+def without_ghosts(spots: list[Spot]) -> list[Spot]:
+    """Less the doubtful spots that lie on the hook of a root, or on the foot of a 1."""
+    hosts = [spot for spot in spots if spot.presence > 0.5 and spot.name in f"1{ROOT}"]
+
+    def is_ghost(spot: Spot) -> bool:
+        x, y = (spot.box[:2] + spot.box[2:]) / 2
+        return any(
+            host.box[0] < x < (host.box[2] if host.path is None else host.path[0, 0] + 1)
+            and host.box[1] < y < host.box[3] + (host.box[3] - host.box[1]) / 4
+            and (host.name == ROOT or spot.name == BAR)
+            for host in hosts
+            if host is not spot
+        )
+
+    return [spot for spot in spots if spot.presence > 0.85 or not is_ghost(spot)]

@@ -17,7 +17,7 @@ from vsa_reading.spotting.spots import Spot
 from vsa_reading.symbols import ROOT, SYMBOLS
 from vsa_reading.tree import Fraction, Node, Power, Root, Row
 
-BEAM, WIDEST_BEAM = 24, 10.0  # readings that are kept, and nats behind the best
+BEAM, WIDEST_BEAM = 16, 7.5  # readings that are kept, and nats behind the best
 LEAST_CHANCE, MOST_NAMES = 0.002, 5
 DEEPEST = 3  # powers of powers
 # The mean and the spread of a symbol's drop below its line, in sizes of the line, and of the log
@@ -57,16 +57,25 @@ class _Guess(NamedTuple):
 def read_row(items: list[Item], height: float, letters: frozenset[str] = frozenset()) -> Reading:
     """`height` is that of the page's digits, and `letters` are known from the rest of the line."""
     items = sorted(items, key=_place)
-    letters |= {s.name for item in items for s in item.spots if s.name.islower() and s.names.max() > 0.9}
+    letters |= {
+        s.name for item in items for s in item.spots if s.name.islower() and s.names.max() > 0.9
+    }
     parts = [[read_row(part, height, letters) for part in item.parts if part] for item in items]
     trusts_roles = items[0].raised < 0.5  # or the whole row stands in a power
-    sizes = [measure(item.name, item.box).size for item in items if not item.parts and item.raised < 0.5]
+    sizes = [
+        measure(item.name, item.box).size for item in items if not item.parts and item.raised < 0.5
+    ]
     size = float(np.median([size for size in sizes if size] or [height]))
     beam = [_Guess(0.0, (), letters, ())]
     for item, inner in zip(items, parts, strict=True):
         options = list(_options(item, inner))
         raised = min(max(item.raised, 0.01), 0.99) if trusts_roles else 0.3
-        beam = _best([new for old in beam for new in _extended(old, item, options, raised, size)])
+        guesses: list[_Guess] = []
+        limit = math.inf
+        for old in beam:
+            guesses += _extended(old, item, options, raised, size, limit)
+            limit = min(guess.cost for guess in guesses) + WIDEST_BEAM
+        beam = _best(guesses)
     beam = _best([g._replace(cost=g.cost + sum(v.syntax.end() for v in g.levels)) for g in beam])
     return _reading(items, parts, beam, size)
 
@@ -86,7 +95,9 @@ def _options(item: Item, parts: list[Reading]) -> Iterator[tuple[str, float, Mea
     elif item.parts:
         yield ROOT, 0.0, parts[0].line
     else:
-        chances = {SYMBOLS[i]: float(item.spot.names[i]) for i in item.spot.names.argsort()[-MOST_NAMES:]}
+        chances = {
+            SYMBOLS[i]: float(item.spot.names[i]) for i in item.spot.names.argsort()[-MOST_NAMES:]
+        }
         for name, chance in list(chances.items()):
             if other := ALIKE.get(name):
                 chances[other] = max(chances.get(other, 0), ALIKE_SHARE * chance)
@@ -98,8 +109,14 @@ def _options(item: Item, parts: list[Reading]) -> Iterator[tuple[str, float, Mea
 
 
 def _extended(
-    guess: _Guess, item: Item, options: list[tuple[str, float, Measure]], raised: float, size: float
+    guess: _Guess,
+    item: Item,
+    options: list[tuple[str, float, Measure]],
+    raised: float,
+    size: float,
+    limit: float,
 ) -> Iterator[_Guess]:
+    """`guess` with each reading of `item`, but for those that surely cost more than `limit`."""
     top = float(item.box[1])
     for name, cost, place in options:
         cost += guess.cost + letter_cost(name, guess.letters)
@@ -109,9 +126,10 @@ def _extended(
         letters = guess.letters | {name} if name.islower() else guess.letters
         levels = guess.levels or (_Level(Syntax(), place.y, size, top),)
         for depth in range(min(len(guess.levels), DEEPEST) + 1):
-            moved, more = _moved(levels, depth, name, place, top)
-            more -= ROLE_WEIGHT * math.log(raised if depth else 1 - raised)
-            yield _Guess(cost + more, moved, letters, (*guess.choices, (name, depth)))
+            known = cost - ROLE_WEIGHT * math.log(raised if depth else 1 - raised)
+            if known < limit:
+                moved, more = _moved(levels, depth, name, place, top)
+                yield _Guess(known + more, moved, letters, (*guess.choices, (name, depth)))
 
 
 def _moved(
@@ -151,7 +169,9 @@ def _best(guesses: list[_Guess]) -> list[_Guess]:
     return [guess for guess in guesses[:BEAM] if guess.cost < guesses[0].cost + WIDEST_BEAM]
 
 
-def _reading(items: list[Item], parts: list[list[Reading]], beam: list[_Guess], size: float) -> Reading:
+def _reading(
+    items: list[Item], parts: list[list[Reading]], beam: list[_Guess], size: float
+) -> Reading:
     weights = np.exp([beam[0].cost - guess.cost for guess in beam])
     support: dict[tuple[int, str, int], float] = defaultdict(float)
     for guess, weight in zip(beam, weights / weights.sum(), strict=True):
@@ -160,7 +180,9 @@ def _reading(items: list[Item], parts: list[list[Reading]], beam: list[_Guess], 
 
     rows: list[list[Node]] = [[]]
     symbols, spots, ys, skipped = [], [], [], 1.0
-    for place, (item, inner, (name, depth)) in enumerate(zip(items, parts, beam[0].choices, strict=True)):
+    for place, (item, inner, (name, depth)) in enumerate(
+        zip(items, parts, beam[0].choices, strict=True)
+    ):
         name = SPELLED.get(name, name)
         confidence = support[place, name, depth] * item.spot.sureness
         if not name:  # its doubt falls on a neighbour
@@ -173,15 +195,29 @@ def _reading(items: list[Item], parts: list[list[Reading]], beam: list[_Guess], 
         rows += [[] for _ in range(depth + 1 - len(rows))]
         trees = [part.row for part in inner]
         rows[-1].append(Fraction(*trees) if name == FRACTION else Root(*trees) if inner else name)
-        own = Reading((), [Symbol("/" if name == FRACTION else name, item.spot.box, confidence * skipped)], [item.spot], Measure(0, 0))
+        own = Reading(
+            (),
+            [Symbol("/" if name == FRACTION else name, item.spot.box, confidence * skipped)],
+            [item.spot],
+            Measure(0, 0),
+        )
         for part in (inner[0], own, inner[1]) if name == FRACTION else (own, *inner[::-1]):
             symbols += part.symbols
             spots += part.spots
-        ys += [] if depth else [y for each, _, (y, _) in _options(item, inner) if SPELLED.get(each, each) == name]
+        ys += (
+            []
+            if depth
+            else [y for each, _, (y, _) in _options(item, inner) if SPELLED.get(each, each) == name]
+        )
         skipped = 1.0
     _close_powers(rows, 0)
     y = float(np.median(ys or [items[0].box[1::2].mean()]))
-    return Reading(tuple(rows[0]), symbols, spots, Measure(y, beam[0].levels[0].size if beam[0].levels else size))
+    return Reading(
+        tuple(rows[0]),
+        symbols,
+        spots,
+        Measure(y, beam[0].levels[0].size if beam[0].levels else size),
+    )
 
 
 def _close_powers(rows: list[list[Node]], depth: int) -> None:

@@ -55,7 +55,7 @@ class Exercises(Dataset, Feed):
         # Python's generator is several times faster than NumPy's for one number at a time.
         random = Random(f"{self.split} {rng.integers(2**62)}")
         traces = write_anything(self.glyphs, random).traces
-        scale = DIGIT_HEIGHT * 2 ** random.triangular(-0.65, 0.65)
+        scale = DIGIT_HEIGHT * 2 ** random.triangular(-0.55, 0.65, 0.1)
         scrap = photograph(traces, scale, (_WIDTH, _TALLEST_SCRAP), random)
         darkest = scrap.ink.max() * random.choice((0.9, random.uniform(0.85, 1.6)))
         return scrap._replace(ink=as_input(scrap.ink, darkest))

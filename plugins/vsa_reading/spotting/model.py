@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import fuse_conv_bn_eval
 
 from vsa.config import CfgNode
 from vsa.distributed import global_mean
-from vsa.modeling import Model
-from vsa_reading.spotting.network import Finder, Maps, Namer
+from vsa.modeling import Model, has_bf16
+from vsa_reading.spotting.network import Finder, Maps, Namer, close_ups
 from vsa_reading.spotting.spots import Spot, View, spot
 from vsa_reading.symbols import BAR, ROOT, SYMBOLS
 
@@ -47,8 +48,15 @@ class SymbolReader(Model):
             "close_ups": self._close_up_loss(batch),
         }
 
+    def freeze(self) -> Self:
+        """Makes it fast, and no longer fit for training."""
+        for layer in self.eval().modules():
+            if isinstance(layer, nn.Sequential) and isinstance(layer[1], nn.BatchNorm2d):
+                layer[0], layer[1] = fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()
+        dtype = torch.bfloat16 if has_bf16(self.device) else torch.float32
+        return self.to(dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
     def predict(self, batch: ExerciseBatch) -> list[Spot]:
-        
 
         return spot(self, [View(self, batch.picture.cpu().numpy())])
 
@@ -85,7 +93,7 @@ class SymbolReader(Model):
         boxes = batch.boxes[chosen]
         sides = (boxes[:, 2:] - boxes[:, :2]).amax(1, keepdim=True)
         boxes = boxes + torch.randn_like(boxes) * (0.3 + BOX_JITTER * sides)
-        logits = self.namer(batch.picture, boxes)
+        logits = self.namer(close_ups(batch.picture, boxes))
         return global_mean(
             functional.cross_entropy(
                 logits, batch.names[chosen], reduction="none", label_smoothing=SMOOTHING

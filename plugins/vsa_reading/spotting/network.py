@@ -63,7 +63,7 @@ class Finder(nn.Module):
 
     def forward(self, picture: Tensor) -> Maps:
         """`picture` is (H, W) ink."""
-        fine = self.fine(picture[None, :, :, None].permute(0, 3, 1, 2))
+        fine = self.fine(picture.to(self.dense.weight)[None, :, :, None].permute(0, 3, 1, 2))
         middle = self.middle(fine)
         coarse = self.coarse(middle)
         middle = self.middle_out(middle + _doubled(self.coarse_up(coarse)))
@@ -105,9 +105,9 @@ class Namer(nn.Module):
         )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, picture: Tensor, boxes: Tensor) -> Tensor:
-        """(H, W) ink and (N, 4) boxes -> (N, len(SYMBOLS)) logits."""
-        shapes = self.shapes(close_ups(picture, boxes))
+    def forward(self, crops: Tensor) -> Tensor:
+        """The `close_ups` of N symbols -> (N, len(SYMBOLS)) logits."""
+        shapes = self.shapes(crops.to(next(self.parameters())))
         return self.head(shapes.permute(0, 2, 3, 1).flatten(1)).float()
 
 
@@ -120,16 +120,14 @@ def close_ups(picture: Tensor, boxes: Tensor) -> Tensor:
     limits = torch.tensor(picture.shape[::-1], device=boxes.device)[:, None] - 1
     x, y = (2 * (centres[..., None] + offsets) / limits - 1).unbind(1)
     grid = torch.stack(torch.broadcast_tensors(x[:, None, :], y[:, :, None]), dim=3)
-    # A large symbol is sampled from a blurred copy, or its thin strokes would break up.
-    blurred = functional.avg_pool2d(picture[None, None], 3, 1, 1)
-    ink = picture.new_empty(len(boxes), CROP, CROP)
-    is_large = sides > 1.7 * CROP
-    for chosen, source in ((~is_large, picture[None, None]), (is_large, 1.5 * blurred)):
+    ink, is_large = picture.new_empty(len(boxes), CROP, CROP), sides > 1.7 * CROP
+    for chosen in (~is_large, is_large):
         if chosen.any():
-            rows = grid[chosen].flatten(0, 1)[None]
-            ink[chosen] = functional.grid_sample(source, rows, align_corners=True).view(
-                -1, CROP, CROP
-            )
+            source, rows = picture[None, None], grid[chosen].flatten(0, 1)[None]
+            if chosen is is_large:  # or thin strokes would break up
+                source = 1.5 * functional.avg_pool2d(source, 3, 1, 1)
+            sampled = functional.grid_sample(source, rows, align_corners=True)
+            ink[chosen] = sampled.view(-1, CROP, CROP)
     wide, high = (sizes[..., None] / 2 + 1.5 - offsets.abs()).clamp(0, 1).unbind(1)
     return torch.stack([ink, 0.5 * high[:, :, None] * wide[:, None, :]], dim=3).permute(0, 3, 1, 2)
 

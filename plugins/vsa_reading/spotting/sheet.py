@@ -17,7 +17,7 @@ from vsa_reading.symbols import ROOT, Role
 SIZES = (1.0, 0.8, 1.25)  # of the writing, beside that at which the networks read best
 SAME_SIZE = 1.15
 MOST_PIXELS = 4_000_000  # in a view
-RIVALS_BELOW = 1.45  # two spots on the same ink, whose presences add up to less, are not both there
+RIVALS_BELOW = 1.5  # two spots on the same ink, whose presences add up to less, are not both there
 SHARED_FROM = 0.55  # of the smaller spot's box
 
 
@@ -30,7 +30,11 @@ def spot_sheet(model: SymbolReader, sheet: Sheet, height: float) -> list[Spot]:
         zoom = max(height / DIGIT_HEIGHT, least)
         size = [max(int(side / zoom), 1) for side in ink.size]
         box = (0, 0, *(min(zoom * new, old) for new, old in zip(size, ink.size, strict=True)))
-        small = np.asarray(ink.resize(size, Image.Resampling.HAMMING if zoom > 1 else Image.Resampling.BICUBIC, box))
+        small = np.asarray(
+            ink.resize(
+                size, Image.Resampling.HAMMING if zoom > 1 else Image.Resampling.BICUBIC, box
+            )
+        )
         marked = small[small > max(sheet.floor, 0.2 * small.max())]
         return View(model, as_input(small, np.percentile(marked, 97) if len(marked) else 1), zoom)
 
@@ -47,28 +51,28 @@ def writing_height(spots: list[Spot]) -> float:
     sizes = [
         measure(each.name, each.box).size
         for each in spots
-        if each.presence > 0.5 and each.name.isalnum() and each.roles[[Role.RAISED, Role.SMALL]].sum() < 0.5
+        if each.presence > 0.5
+        and each.name.isalnum()
+        and each.roles[[Role.RAISED, Role.SMALL]].sum() < 0.5
     ]
     return float(np.median(sizes)) if sizes else 0.0
 
 
 def _without_rivals(spots: list[Spot]) -> list[Spot]:
     """Where the same ink is read as one symbol and as two, such as x and )(, the likelier stays."""
-    spots = sorted(spots, key=lambda each: -each.presence)
-    boxes = np.reshape([each.box for each in spots], (-1, 4))
-    for place, each in enumerate(spots):
-        if each.name == ROOT and each.path is not None:
-            boxes[place, 2] = each.path[0, 0] + 1
-    areas, presences = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1), np.array([s.presence for s in spots])
-    is_kept, kept = np.ones(len(spots), bool), []
-    for place, each in enumerate(spots):
-        if is_kept[place]:
-            shared = np.minimum(boxes[:, 2:], boxes[place, 2:]) - np.maximum(boxes[:, :2], boxes[place, :2])
-            rivals = shared.clip(0).prod(axis=1) > SHARED_FROM * np.minimum(areas, areas[place])
-            rivals &= is_kept & (presences + each.presence < RIVALS_BELOW)
-            rivals[: place + 1] = False
-            is_kept &= ~rivals
-            against = presences[rivals].max(initial=0)
-            sureness = each.presence / (each.presence + against)
-            kept.append(replace(each, presence=min(each.presence + against, 1), sureness=sureness))
-    return kept
+    sure = [each for each in spots if each.presence == 1 or each.name == ROOT]
+    unsure = sorted(set(spots) - set(sure), key=lambda each: (-each.presence, *each.box))
+    while unsure:
+        best, *others = unsure
+        rivals = [each for each in others if _are_rivals(best, each)]
+        against = max((each.presence for each in rivals), default=0)
+        sureness = best.sureness * best.presence / (best.presence + against)
+        sure.append(replace(best, presence=min(best.presence + against, 1), sureness=sureness))
+        unsure = [each for each in others if each not in rivals]
+    return sure
+
+
+def _are_rivals(a: Spot, b: Spot) -> bool:
+    shared = (np.minimum(a.box[2:], b.box[2:]) - np.maximum(a.box[:2], b.box[:2])).clip(0).prod()
+    smaller = min((each.box[2:] - each.box[:2]).prod() for each in (a, b))
+    return bool(shared > SHARED_FROM * smaller and a.presence + b.presence < RIVALS_BELOW)

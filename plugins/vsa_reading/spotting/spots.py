@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
+from scipy import ndimage
 
-from vsa_reading.spotting.network import CELL, COARSEST, DIGIT_HEIGHT, Maps
+from vsa_reading.spotting.network import CELL, COARSEST, DIGIT_HEIGHT, Maps, close_ups
 from vsa_reading.symbols import BAR, ROOT, SYMBOLS
 
 if TYPE_CHECKING:
@@ -19,6 +20,9 @@ LEAST_VOTE, LEAST_PRESENCE = 0.015, 0.15
 FULL_FROM, FULL_AT = 0.8, 1.3  # votes that make a symbol certain, and the most that it takes
 SAME_FROM = 0.35  # the IoU of two votes for one symbol
 PADDING = 0.15  # of a digit's height, around boxes that are compared
+TALL_ROOT = 0.7  # of a digit's height
+MARGIN = 8  # blank pixels, at the least, below and after a view
+ROUND_SHAPE, ROUND_COUNT = (16, 64), 8  # few shapes, since PyTorch prepares for each
 NAMER_SHARE = 0.55  # of the two networks' say in a name
 
 
@@ -51,7 +55,10 @@ class View:
 
     @torch.inference_mode()
     def __init__(self, model: SymbolReader, ink: np.ndarray, zoom: float = 1.0) -> None:
-        padding = [(COARSEST, COARSEST + -side % COARSEST) for side in ink.shape]
+        padding = [
+            (COARSEST, MARGIN + -(side + COARSEST + MARGIN) % step)
+            for side, step in zip(ink.shape, ROUND_SHAPE, strict=True)
+        ]
         self.picture, self.zoom = torch.from_numpy(np.pad(ink, padding)).to(model.device), zoom
         maps: Maps = model.finder(self.picture)
         voting = maps.votes > np.log(LEAST_VOTE)
@@ -76,6 +83,17 @@ class View:
             if self._ends[y, x] > 0 or path[-1][0] < path[-2][0] + CELL or x == last[0]:
                 path[-1][0] = max(path[-1][0], path[-2][0] + 1)
                 return self.on_sheet(np.array(path))
+
+    def hook(self, corner: np.ndarray) -> np.ndarray:
+        """The box of the ink that hangs from a root's `corner`. The finder sees too little of a tall one."""
+        x, y = np.rint(self.in_view(corner)).astype(int).clip(3)
+        left, top = max(x - 3 * DIGIT_HEIGHT, 0), y - 3
+        ink = self.picture[top : y + 10 * DIGIT_HEIGHT, left : x + 4].cpu().numpy()
+        if not (start := ink[:8, -7:]).size:
+            return np.r_[corner, corner]
+        labels, _ = ndimage.label(ink > 0.5 * start.max(), np.ones((3, 3)))
+        rows, columns = np.nonzero(labels == labels[:8, -7:].flat[start.argmax()])
+        return self.on_sheet(np.array([columns.min() + left, y, x, rows.max() + top]))
 
 
 @torch.inference_mode()
@@ -104,8 +122,13 @@ def spot(model: SymbolReader, views: Sequence[View], close_up: bool = True) -> l
             paths = sorted((view.follow(box[[2, 1]]) for view in views), key=lambda p: p[-1, 0])
             path = paths[len(paths) // 2]
             corners = np.vstack([path, box[[0, 3]]])
-            box = np.r_[corners.min(axis=0), corners.max(axis=0)] + padding / 3 * np.array([-1, -1, 1, 1])
-        spots.append(Spot(box, name, role, min(total / FULL_FROM, 1), path=path))
+            if SYMBOLS[name.argmax()] == ROOT and box[3] - box[1] > TALL_ROOT * padding / PADDING:
+                corners = np.vstack([corners, views[0].hook(box[[2, 1]])[[0, 3]]])
+            box = np.r_[corners.min(axis=0), corners.max(axis=0)] + padding / 3 * np.array(
+                [-1, -1, 1, 1]
+            )
+        sureness = min(max(1 + 1.5 * (FULL_AT - total), 0.3), 1)  # too many votes are for two
+        spots.append(Spot(box, name, role, min(total / FULL_FROM, 1), sureness, path))
     return spots
 
 
@@ -138,10 +161,12 @@ def _named_again(
     model: SymbolReader, views: Sequence[View], boxes: np.ndarray, names: np.ndarray
 ) -> np.ndarray:
     """(N, len(SYMBOLS)) `names` joined with the namer's, in the views that show most detail."""
-    opinions = [
-        model.namer(view.picture, torch.from_numpy(view.in_view(boxes)).to(view.picture))
+    crops = [
+        close_ups(view.picture, torch.from_numpy(view.in_view(boxes)).to(view.picture))
         for view in sorted(views, key=lambda view: view.zoom)[:2]
     ]
-    close = torch.stack(opinions).softmax(2).mean(0).cpu().numpy()
+    count = len(crops) * len(boxes)
+    logits = model.namer(torch.cat([*crops, crops[0][[0] * (-count % ROUND_COUNT)]]))[:count]
+    close = logits.softmax(1).view(len(crops), len(boxes), -1).mean(0).cpu().numpy()
     joined = close**NAMER_SHARE * names ** (1 - NAMER_SHARE)
     return joined / joined.sum(axis=1, keepdims=True)

@@ -21,10 +21,13 @@ def any_exercise(random: Random) -> Row:
 
 def arithmetic(random: Random) -> Row:
     """One line, with no fraction or power."""
-    text = _sum(random, depth=random.choice((0, 0, 2)))
+    text = _sum(random, depth=random.choice((0, 2)))
     if random.random() < 0.1:
         text = text.replace("(", "((").replace(")", "))")
-    if random.random() < 0.92:
+    if random.random() < 0.05:  # factors side by side, or a point's coordinates
+        numbers = [_digits(random, (1, 1, 2)) for _ in range(random.choice((2, 3)))]
+        text = f"({random.choice((')(', ',')).join(numbers)})"
+    if random.random() < 0.85:
         text += random.choices("=<>≈", (30, 1, 1, 1))[0] + "-" * (random.random() < 0.1)
         text += _number(random)
         if random.random() < 0.08:
@@ -82,7 +85,7 @@ def _expression(random: Random, letters: str, depth: int, terms: int) -> Row:
     row: list[Node] = ["-"] if random.random() < 0.1 else []
     for position in range(terms):
         if position:
-            row += random.choices("+-×÷/·±", (24, 18, 3.5, 1, 1, 1, 0.7))
+            row += random.choices("+-×÷/·±", (24, 18, 4.5, 1, 1, 1, 0.7))
         row += _term(random, letters, depth)
     return tuple(row)
 
@@ -99,11 +102,15 @@ def _term(random: Random, letters: str, depth: int) -> list[Node]:
         kind = random.random() if depth else 1
         if kind < 0.15:
             row.append(Fraction(inner(1, 1, 1, 2), inner(1, 1, 1, 2)))
-        elif kind < 0.27:
+        elif kind < 0.29:
             inside = inner(1, 2) if random.random() < 0.6 else tuple(_digits(random, (1, 1, 2)))
             row.append(Root(inside, tuple(random.choice("334n")) if random.random() < 0.06 else ()))
-        elif kind < 0.38:
-            row += ["(", *inner(1, 2, 2, 2), ")", *_power(random, letters, depth, 0.35)]
+        elif kind < 0.43:
+            for _ in range(random.choice((1, 1, 2))):
+                inside = _expression(
+                    random, letters, random.choice((0, depth - 1)), random.choice((1, 2, 2, 2))
+                )
+                row += ["(", *inside, ")", *_power(random, letters, depth, 0.3)]
         else:
             row += [random.choice(letters), *_power(random, letters, depth, 0.36)]
     return row

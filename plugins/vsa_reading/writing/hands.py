@@ -28,9 +28,9 @@ _PLACES = {
         "÷≤≥±": (0.55, 1.15, -0.1, 0.18),
         ":": (0.4, 0.65, -0.05, 0.15),
         "/": (1.1, 1.75, -0.1, 0.15),
-        "()[]": (1.0, 1.9, -0.1, 0.12),
-        ".": (0.0, 0.16, 0.25, 0.55),
-        "·": (0.0, 0.16, -0.15, 0.16),
+        "()[]": (0.85, 2.15, -0.15, 0.15),
+        ".": (0.0, 0.16, 0.15, 0.58),
+        "·": (0.0, 0.16, -0.15, 0.12),
         ",": (0.2, 0.7, 0.42, 0.65),
     }.items()
     for character in characters
@@ -94,12 +94,15 @@ class Hand:
     def __init__(self, glyphs: Glyphs, random: Random) -> None:
         self.glyphs, self.random = glyphs, random
         uniform = random.uniform
-        self.radius, self.darkness = 0.018 + 0.055 * random.random() ** 1.7, 1.0
+        self.radius, self.darkness = 0.018 + 0.075 * random.random() ** 2.4, 1.0
         self.width, self.slant = random.triangular(0.6, 1.45, 1.0), random.gauss(0.08, 0.17)
         self.gap, self.sign_gap = random.triangular(-0.06, 0.55, 0.1), uniform(0, 0.9) ** 2
+        if random.random() < 0.35:  # crowded, so that neighbours touch and overlap
+            self.gap, self.sign_gap = uniform(-0.17, 0.02), uniform(0.1, 0.45) ** 2
+            self.width, self.radius = self.width * uniform(0.8, 1.05), uniform(0.018, 0.042)
         self.unsteadiness, self.drift = uniform(0.4, 1.35), 0.0
-        self.letter_size = random.triangular(0.48, 1.0, 0.7)
-        self.power_size, self.fraction_size = random.triangular(0.4, 0.9, 0.58), uniform(0.68, 1)
+        self.letter_size = random.triangular(0.48, 1.12, 0.72)
+        self.power_size, self.fraction_size = random.triangular(0.33, 1.0, 0.55), uniform(0.68, 1)
         self._habits: dict[str, tuple[str, float]] = {}
         self._joins_z = random.random() < 0.15
 
@@ -116,6 +119,7 @@ class Hand:
         self.drift = 0.8 * self.drift + random.gauss(0, 0.05 * self.unsteadiness)
         high, y = high * size, (y + self.drift) * size
         wide = high * (self.width if character.isalnum() else self.width**0.5)
+        wide *= random.uniform(*((0.7, 1.7) if character in "()" else (0.88, 1.25)))
         if height:
             wide, high, y = (wide * height) ** 0.5 * random.uniform(0.7, 1.2), height, 0.0
         warp = _WARPS[random.randrange(len(_WARPS))] * self.unsteadiness
@@ -136,7 +140,7 @@ class Hand:
     def level(self, length: float) -> np.ndarray:
         """(n, xy) from (0, 0) to the right, as level as this writer makes it."""
         gauss, x = self.random.gauss, np.arange(0, length + STEP, STEP, np.float32)
-        slope = gauss(-0.01, 0.09 / (1 + length)) * self.unsteadiness
+        slope = gauss(-0.015, 0.025 + 0.09 / (1 + length)) * self.unsteadiness
         wave = gauss(0, 0.012 * min(1 + length, 4)) * self.unsteadiness
         y = slope * x + wave * np.sin(gauss(0, 4) / (length + 0.3) * x)
         return np.stack([x, y], axis=1)
@@ -152,7 +156,7 @@ class Hand:
     def space(self, around_sign: bool) -> float:
         gap = (self.gap + around_sign * self.sign_gap) * self.random.uniform(0.5, 1.5)
         pause = self.random.uniform(0.3, 1.0) * (self.random.random() < 0.02)
-        return 2 * self.radius + gap + pause + self.random.gauss(0, 0.04)
+        return 2 * self.radius + gap + pause + self.random.gauss(0, 0.075)
 
     def _shape(self, character: str) -> np.ndarray:
         """A writer mostly makes a character in one way."""
@@ -177,7 +181,7 @@ class Hand:
             high = short + random.triangular(0.25, 0.95, 0.5)
             return high, foot - short + high / 2 - random.random() ** 3 * (high - short)
         if character == "0" and random.random() < 0.18:
-            return random.uniform(0.5, 0.85), random.uniform(-0.15, 0.25)
+            return random.uniform(0.42, 0.85), random.uniform(-0.15, 0.3)
         if character in "79" and random.random() < 0.12:
             return random.uniform(1.1, 1.5), random.uniform(0.05, 0.3)
         least, greatest, highest, lowest = _PLACES.get(character, _OTHER_PLACE)

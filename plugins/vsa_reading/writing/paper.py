@@ -111,7 +111,7 @@ def _rules(shape: tuple[int, ...], scale: float, baseline: float, random: Random
         rules = np.maximum(rules, lines(columns + random.uniform(0, pitch) - tilt * rows))
     elif random.random() < 0.2:  # a margin
         rules = np.maximum(rules, abs(columns - random.uniform(0, 0.3) * shape[1]) < 0.6)
-    return rules * random.triangular(0.08, 0.6 if is_squared else 0.85, 0.2)
+    return rules * (0.08 + (0.45 if is_squared else 0.7) * random.random() ** 2)
 
 
 def _through_a_camera(

@@ -24,7 +24,7 @@ def write_anything(glyphs: Glyphs, random: Random) -> Piece:
 
 def write(row: Row, glyphs: Glyphs, random: Random, labelled: bool = False) -> Piece:
     has_letters = any(not isinstance(node, str) or node.isalpha() for node in row)
-    is_printed = random.random() < (0.16 if has_letters else 0.42)
+    is_printed = random.random() < (0.14 if has_letters else 0.45)
     writer = pupil = Font(glyphs, random) if is_printed else Hand(glyphs, random)
     size = 1.0
     if is_printed and random.random() < 0.88:
@@ -46,7 +46,7 @@ def write(row: Row, glyphs: Glyphs, random: Random, labelled: bool = False) -> P
 
 def _line(row: Row, writer: Hand, pupil: Hand, size: float) -> Piece:
     random, text = writer.random, "".join(node if isinstance(node, str) else "~" for node in row)
-    is_framed = random.random() < (0.28 if pupil is not writer else 0.03)
+    is_framed = random.random() < (0.4 if pupil is not writer else 0.03)
     answers = [found.span() for found in re.finditer(r"(?<==).+", text)]
     if random.random() < 0.12:  # a missing number
         answers = [found.span() for found in re.finditer(r"[\d.,]+(?![\d.,~])", text)]
@@ -58,7 +58,7 @@ def _line(row: Row, writer: Hand, pupil: Hand, size: float) -> Piece:
     start, end = random.choice(answers)
     whole, answer = set_row(row[:start], writer), set_row(row[start:end], pupil, size)
     if is_framed:
-        answer = _framed(answer, random, random.choice((60, 60, 60, 60, 8, 2.2, 0, 0)))
+        answer = _framed(answer, random, random.choice((200, 200, 200, 200, 8, 2.2, 0)))
         if start and random.random() < 0.08:  # unanswered: a box is not a 0
             del answer.traces[:-1]
     for piece in (answer, set_row(row[end:], writer)):
@@ -148,17 +148,18 @@ def _strike(whole: Piece, trace: Trace, hand: Hand) -> None:
 
 def _framed(answer: Piece, random: Random, power: float) -> Piece:
     """`answer` in a superellipse of `power`, which it may spill over; at 0, on a line."""
-    left, right = -random.uniform(0, 0.45), answer.width + random.uniform(0, 0.6)
+    left, right = -random.uniform(0, 0.6), answer.width + random.uniform(0, 0.8)
     top, bottom = (
         answer.top - random.uniform(-0.08, 0.35),
         answer.bottom + random.uniform(-0.08, 0.3),
     )
-    radius, darkness = random.uniform(0.012, 0.04), random.uniform(0.4, 1)
+    radius, darkness = random.uniform(0.012, 0.05), random.uniform(0.4, 1.1)
     if power:
-        turn = np.exp(1j * np.linspace(0, 2 * np.pi, 600))
+        turn = np.exp(1j * np.linspace(np.pi / 4, 9 * np.pi / 4, 81))
         turn /= (abs(turn.real) ** power + abs(turn.imag) ** power) ** (1 / power)
-        half = np.array([right - left, bottom - top]) / 2 * (1 + 0.6 / power)
-        outline = np.c_[turn.real, turn.imag] * half + ((left + right) / 2, (top + bottom) / 2)
+        wide, high = np.array([right - left, bottom - top]) / 2 * (1 + 0.6 / power)
+        centre = complex(left + right, top + bottom) / 2
+        outline = evenly(centre + wide * turn.real + 1j * high * turn.imag, STEP)
         answer.traces.append(Trace("", outline, radius, darkness))
     else:
         line = evenly(np.array([left, right + random.random()]) + 1j * bottom, STEP)
