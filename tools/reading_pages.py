@@ -1,4 +1,4 @@
-"""Pictures with known text, for benchmark_reading.py. They share no code with the reader's training.
+"""Pictures with known text, which share no code with those that the reader trains on.
 
 Handwritten digits are scans, and are set beside printed signs. Other handwriting comes whole.
 """

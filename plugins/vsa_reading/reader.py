@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,17 +21,18 @@ from vsa_reading.page.exercises import (
 )
 from vsa_reading.page.ink import Sheet, find_sheet, without_rules
 from vsa_reading.page.numbering import find_labels
-from vsa_reading.page.rows import Piece, box_of, cut_row, find_rows, text_of
+from vsa_reading.page.rows import Piece, box_of, cut_row, find_rows, gaps_of, text_of
 from vsa_reading.parsing.columns import read_columns
 from vsa_reading.parsing.geometry import around
 from vsa_reading.parsing.items import Item, nest, without_ghosts
-from vsa_reading.parsing.line import read_row
+from vsa_reading.parsing.line import read_row, with_decimal_points
 from vsa_reading.spotting.sheet import writing_height
 from vsa_reading.spotting.spots import Spot
 from vsa_reading.symbols import OTHER
 
 MAX_SYMBOLS = 5000  # on a page
 CUT_BELOW = 0.85  # of the writing's height, for a row at the picture's top or bottom
+SPECK_APART = 0.9  # heights of the writing
 FEWEST_BLOTS = 3  # in unread writing that is listed
 
 Spotter = Callable[[Sheet, float], list[Spot]]  # is given a guess at the height of a digit
@@ -52,7 +54,8 @@ def read_lines(spotter: Spotter, image: np.ndarray) -> list[Line]:
     columns, others = read_columns(without_ghosts(spots), height)
     rows = find_rows(nest([Item(spot) for spot in others], height), height)
     rows = [row for row in rows if len(rows) == 1 or np.mean([is_cut(i.box) for i in row]) <= 0.5]
-    pieces = [piece for row in rows for piece in cut_row(row, height) if not _is_speck(piece)]
+    pieces = [piece for row in rows for piece in cut_row(row, _height_of(row, height))]
+    pieces = [_trimmed(piece, height) for piece in pieces if not _is_speck(piece)]
     lines = _exercises(pieces, columns, height)
 
     blots, _ = blots_of(without_rules(sheet.ink, RULE_FROM * height)[1], sheet.floor, pen)
@@ -70,21 +73,35 @@ def read_lines(spotter: Spotter, image: np.ndarray) -> list[Line]:
     return [_in_picture(line, sheet, image.shape, height) for line in lines]
 
 
+def _height_of(piece: Piece, usual: float) -> float:
+    """That of its own digits, if it has enough to tell."""
+    spots = [spot for item in piece for spot in item.spots]
+    return (writing_height(spots) if len(spots) > 3 else 0) or usual
+
+
+def _trimmed(piece: Piece, height: float) -> Piece:
+    """Without the specks that lie well before or after it."""
+    places = [0, *np.flatnonzero(gaps_of(piece, height) > SPECK_APART) + 1, len(piece)]
+    parts = [piece[start:end] for start, end in pairwise(places)]
+    kept = [n for n, part in enumerate(parts) if not _is_speck(part) or "-" in text_of(part)] or [0]
+    return piece[places[kept[0]] : places[kept[-1] + 1]]
+
+
 def _is_speck(piece: Piece) -> bool:
     return all(item.name in ".·:-" or item.spot.presence < 0.6 for item in piece)
 
 
 def _exercises(pieces: list[Piece], columns: list[Line], height: float) -> list[Line]:
     """Each piece read without its label. Names, dates and titles are left out."""
-    lines, loose, words = list(columns), {}, []
+    lines, loose, words = list(columns), list[tuple[Label, Piece]](), list[Piece]()
     for piece, (name, length) in zip(pieces, find_labels(pieces, height), strict=True):
         if length == len(piece) or (length and _is_speck(piece[length:])):
-            loose[len(loose)] = Label(name, box_of(piece[:length])), piece
+            loose.append((Label(name, box_of(piece[:length])), piece))
             continue
         words += [piece] if not length and is_words(piece) else []
         lines += _read(without_instruction(piece[length:], height), name, height)
-    lines, left_over = labelled(lines, [label for label, _ in loose.values()], height)
-    for label, piece in loose.values():  # an exercise that was not begun, or no label after all
+    lines, left_over = labelled(lines, [label for label, _ in loose], height)
+    for label, piece in loose:  # an exercise that was not begun, or no label after all
         if any(label is each for each in left_over):
             lines += _read(piece, "", height)
     return list(without_headings(lines, words))
@@ -93,7 +110,7 @@ def _exercises(pieces: list[Piece], columns: list[Line], height: float) -> list[
 def _read(piece: Piece, label: str, height: float) -> list[Line]:
     if text_of(piece).endswith("=-"):  # the blank for an answer
         piece = piece[:-1]
-    row, symbols, spots, _ = read_row(piece, height)
+    row, symbols, spots, _ = with_decimal_points(read_row(piece, _height_of(piece, height)))
     return [Line(symbols, tuple(doubts.doubts_of_roles(spots)), row, label)] if symbols else []
 
 

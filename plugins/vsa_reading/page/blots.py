@@ -14,7 +14,13 @@ def first_look(sheet: Sheet) -> tuple[float, float]:
     """The width of the pen, and a guess at the height of the writing."""
     marked = sheet.ink > max(sheet.floor, 0.4 * sheet.ink.max())
     pen = 2 * marked.sum() / max((marked ^ ndimage.binary_erosion(marked)).sum(), 1)
-    return pen, blots_of(without_rules(sheet.ink, RULE_FROM_PENS * pen + 1)[1], sheet.floor, pen)[1]
+    writing = without_rules(sheet.ink, RULE_FROM_PENS * pen + 1)[1]
+    boxes, boldest = blots_of(writing, sheet.floor, pen)
+    heights = boxes[:, 3] - boxes[:, 1]
+    legible = heights[heights > max(2.2 * pen, SMALLEST_WRITING, boldest / 5)]
+    # A large title holds much ink, but few symbols.
+    common = float(np.quantile(legible, 0.65)) if len(legible) else boldest
+    return pen, common if common < boldest / 2 and len(legible) > 8 else boldest
 
 
 def blots_of(ink: np.ndarray, floor: float, pen: float) -> tuple[np.ndarray, float]:

@@ -100,9 +100,9 @@ def doubts_around(line: Line, page: Sequence[Line], height: float) -> Iterator[D
         ):
             yield Doubt(last, "has more digits after it", only_if_false=True)
         is_before = other.box[2] < left if is_level else other.box[1] < top
-        if is_before and top - other.box[3] < 2 * height and other.box[0] < right:
-            if re.search(r"\w[-+×÷]$", other.text):
-                yield Doubt(0, "may continue the line before", only_if_false=True)
+        is_near = top - other.box[3] < 2 * height and other.box[0] < right
+        if is_before and is_near and re.search(r"\w[-+×÷]$", other.text):
+            yield Doubt(0, "may continue the line before", only_if_false=True)
         gaps = np.maximum(line.box[:2] - other.box[2:], other.box[:2] - line.box[2:])
         if len(other.text) <= 3 and gaps.max() < 0.3 * height:
             yield Doubt(0, "is in a line with other writing close to it")

@@ -19,6 +19,7 @@ WORD_GAP = 0.3
 LABEL_LEFT, LABEL_ABOVE = 9, 2.5  # from a label to its exercise
 NEXT_LINE = 2.0  # between two lines of working
 _DATE = re.compile(r"[a-z?:]*(\d{1,2}|\d{4})([-./])\d{1,2}\2(\d{1,2}|\d{4})\.?")
+_MATHEMATICS = re.compile(rf"(?![+×÷/{RELATIONS}]).*[-+×÷{RELATIONS}{FRACTION}]")
 _HEADING = re.compile(r"[n?]ame|[d?]ate|class|[p?]age\d")
 
 
@@ -39,14 +40,9 @@ def without_instruction(piece: Piece, height: float) -> Piece:
     gaps = gaps_of(piece, height)
     for end in range(min(found.end(), len(piece) - 3), 3, -1) if found else ():
         is_apart = gaps[end - 1] > WORD_GAP or piece[end - 1].name == ":"
-        rest = text_of(piece[end:])
-        if (
-            is_apart
-            and rest[0] not in f"+×÷/{RELATIONS}"
-            and set(rest) & set(f"+-×÷{RELATIONS}{FRACTION}")
-        ):
-            if np.mean([*map(wordiness, piece[:end])]) > 0.7 > wordiness(piece[end]):
-                return piece[end:]
+        are_words = np.mean([*map(wordiness, piece[:end])]) > 0.7 > wordiness(piece[end])
+        if is_apart and are_words and _MATHEMATICS.match(text_of(piece[end:])):
+            return piece[end:]
     return piece
 
 

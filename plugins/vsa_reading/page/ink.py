@@ -18,6 +18,7 @@ MIN_CONTRAST = 0.09  # of the paper's brightness
 CLEAR_OF_GRAIN, ABOVE_GRAIN = 5.5, 3.2
 FAINTEST = 0.15  # of the darkest ink
 MAX_TILT = 30  # degrees
+FEW_POINTS = 15_000  # of ink
 RULE_STRETCH = 7  # pixels; so a rule may lean by 8°, as perspective makes it
 
 
@@ -116,7 +117,9 @@ def _tilt(points: np.ndarray) -> float:
 
     rough = max(range(-MAX_TILT, MAX_TILT + 1), key=crowding)
     best = max(rough + np.arange(-0.8, 0.9, 0.2), key=crowding)
-    return math.radians(best) if crowding(best) > 1.06 * crowding(0) else 0.0
+    # In a few symbols, a power or a slanting stroke may line up by chance.
+    needed = 1.06 + 0.03 * abs(best) * (len(points) < FEW_POINTS)
+    return math.radians(best) if crowding(best) > needed * crowding(0) else 0.0
 
 
 def _turned(ink: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray]:

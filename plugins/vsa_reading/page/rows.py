@@ -70,11 +70,10 @@ def cut_row(row: Piece, height: float) -> list[Piece]:
     signed = [a in RELATIONS or b == "-" for a, b in pairwise(text)]
     gaps = np.where(joined, 0, room)
     cuts = {place for place, gap in enumerate(gaps) if gap > FAR_COLUMN and not signed[place]}
-    for label in re.finditer(r"(?<=.)(?=\(?(\d{1,2}[a-z]?|[a-z])\))", text):
-        if room[label.start() - 1] > NEAR_COLUMN and text[: label.start()].count("(") <= text[
-            : label.start()
-        ].count(")"):
-            cuts.add(label.start() - 1)
+    for label in re.finditer(r"(?<=[^-+×÷/·(])(?=\(?(\d{1,2}[a-z]?|[a-z])\))", text):
+        before = text[: label.start()]
+        if room[len(before) - 1] > NEAR_COLUMN and before.count("(") <= before.count(")"):
+            cuts.add(len(before) - 1)
     for first, second in pairwise(place for place, name in enumerate(text) if name in RELATIONS):
         widest = first + int(gaps[first:second].argmax())
         if gaps[widest] > (NO_ANSWER if signed[widest] else NEAR_COLUMN):

@@ -11,7 +11,7 @@ from vsa_reading.lines import Doubt, Line, Symbol
 from vsa_reading.parsing.geometry import around
 from vsa_reading.parsing.items import drop
 from vsa_reading.spotting.spots import Spot
-from vsa_reading.symbols import BAR, DIGITS, RELATIONS, SYMBOLS, Role
+from vsa_reading.symbols import BAR, DIGITS, LETTERS, RELATIONS, SYMBOLS, Role
 from vsa_reading.tree import Column
 
 # In heights of a digit:
@@ -20,6 +20,7 @@ PAST_RULE, SIGN_WITHIN = 0.6, 2.2  # how far a digit, and a sign, may stand beyo
 ROW_GAP = 1.5  # from a rule or a row to the next row
 DIGIT_GAP = 1.4  # within a number
 CARRY_BELOW = 0.62  # a digit this small is a carry, whatever the network says
+SMALL_ROW = 0.8  # and so is a whole row this small
 MOST_TERMS = 8
 _SIGNS = {"+": "+t", "-": "-", "×": "×x"}
 _LIKE_DIGITS = {"0": "o", "1": "l/i()", "2": "z", "5": "s", "6": "b", "9": "gq"}
@@ -65,7 +66,7 @@ class _Sum:
         ]
 
     def read(self) -> tuple[Line, list[Spot]] | None:
-        terms = list(self._rows(self.rule, -1))[:MOST_TERMS]
+        terms = self._without_carries(list(self._rows(self.rule, -1))[:MOST_TERMS], 2)
         sign = self._sign(terms) if len(terms) > 1 else None
         name = max(_SIGNS, key=lambda name: sign.chance(_SIGNS[name])) if sign else ""
         terms = (terms if name in ("+", "") else terms[:2])[::-1]
@@ -76,7 +77,7 @@ class _Sum:
         partials: list[Number] = []
         if name == "×" and second and len(below) > 1 and (last := list(self._rows(second, 1))):
             partials, below = below, last
-        answer = below[0] if below else []
+        answer = self._without_carries(below, 1)[0] if below else []
         numbers = [*terms, *partials, answer]
         left, top, right, bottom = around([self.rule.box, *(s.box for n in numbers for s in n)])
         margin = 1.3 * self.height
@@ -105,11 +106,21 @@ class _Sum:
         doubts = tuple(self._doubts(spots, numbers, extras))
         return Line(symbols, doubts, (column,)), spots + extras
 
+    def _without_carries(self, rows: list[Number], least: int) -> list[Number]:
+        """`rows` up to the first, after the `least` that are needed, whose digits are all small."""
+        for place in range(least, len(rows)):
+            usual = np.median([_height(spot) for row in rows[:place] for spot in row])
+            if max(map(_height, rows[place])) < SMALL_ROW * usual:
+                self.carries += rows[place]
+                return rows[:place]
+        return rows
+
     def _smallness(self, spot: Spot) -> float:
         """The probability that a digit is a carry."""
         share = _height(spot) / self.height
         by_role = float(spot.roles[[Role.SMALL, Role.RAISED]].sum())
-        return max(by_role, 0.6 * (share < CARRY_BELOW * 0.8)) * (1 if share < 0.85 else 0.4)
+        by_size = min(0.5 + 4 * (CARRY_BELOW - share), 1) * (spot.name not in "0o")
+        return max(by_role * (1 if share < 0.85 else 0.4), by_size)
 
     def _rows(self, bar: Spot, side: int) -> Iterator[Number]:
         """The numbers above (-1) or below (1) `bar`, from the nearest, up to a gap or a bar."""
@@ -153,6 +164,7 @@ class _Sum:
             if spot.chance("".join(_SIGNS.values())) > 0.5
             and spot not in self.bars
             and top < spot.anchor[1] < bottom
+            and _middle(self.rule, spot) < -0.25 * self.height
             and not left < spot.box[::2].mean() < right
             and spot.box[0] < self.rule.box[2] + self.height
         ]
@@ -160,38 +172,21 @@ class _Sum:
 
     def _is_fraction(self, terms: list[Number], sign: Spot | None) -> bool:
         """Whether the rows are of separate lines, the last of which may be a numerator."""
-        first = around([spot.box for spot in terms[0]])
-        if any(0 < first[1] - bar.anchor[1] < 0.7 * self.height for bar in self.bars) and not sign:
+        first, last = (around([spot.box for spot in terms[end]]) for end in (0, -1))
+        if not sign and any(0 < first[1] - bar.anchor[1] < 0.7 * self.height for bar in self.bars):
             return True
         left, right = self.rule.box[::2]
         for spot in self.near:
-            is_between = first[1::2].mean() < spot.anchor[1] < terms[-1][0].box[1::2].mean()
-            if (
-                is_between
-                and spot.name == BAR
-                and spot.presence > 0.8
-                and _shared(spot.box, first) > 0
-            ):
-                if spot is not sign or _shared(spot.box, terms[-1][0].box) > 0:
-                    return True
-            gap = max(left - spot.box[2], spot.box[0] - right)
-            is_on_rule = abs(_middle(self.rule, spot)) < 0.35 * self.height
-            if (
-                is_on_rule
-                and spot.name in f"+×÷{RELATIONS}"
-                and spot is not sign
-                and gap < self.height
-            ):
+            is_between = first[1::2].mean() < spot.anchor[1] < last[1::2].mean()
+            parts_rows = is_between and min(_shared(spot.box, first), _shared(spot.box, last)) > 0
+            if spot.name == BAR and spot.presence > 0.8 and parts_rows:
                 return True
-            is_foreign = spot.name in f"÷√{RELATIONS}" or (
-                spot.name.islower() and not _is_digit(spot)
-            )
-            if (
-                is_foreign
-                and spot is not sign
-                and gap < 0
-                and any(_is_level(spot, n) for n in terms)
-            ):
+            gap = max(left - spot.box[2], spot.box[0] - right) if spot is not sign else np.inf
+            is_on_rule = abs(_middle(self.rule, spot)) < 0.35 * self.height
+            if is_on_rule and spot.name in f"+×÷{RELATIONS}" and gap < self.height:
+                return True
+            is_foreign = spot.name in f"÷√{RELATIONS}{LETTERS}" and not _is_digit(spot)
+            if is_foreign and gap < 0 and any(_is_level(spot, number) for number in terms):
                 return True
         ends = [number[-1].box[2] for number in terms]
         has_point = any(spot in self.points for number in terms for spot in number)
@@ -232,7 +227,9 @@ def _digit(spot: Spot) -> tuple[str, float]:
 def _is_digit(spot: Spot) -> bool:
     if spot.name in ".·" or spot.path is not None or spot.presence < 0.4:
         return False
-    return spot.chance(DIGITS + "".join(_LIKE_DIGITS.values()) + "?") > 0.4
+    if spot.name.isalpha() or spot.name == "?":
+        return spot.chance(DIGITS) > 0.02 or spot.chance("".join(_LIKE_DIGITS.values())) > 0.5
+    return spot.chance(DIGITS) > (0.05 if spot.name in "/()" else 0.4)
 
 
 def _is_stray(spot: Spot) -> bool:

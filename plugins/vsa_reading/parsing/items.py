@@ -22,7 +22,7 @@ FRACTION = "⅟"  # names such an item in the text of a row
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """A symbol; or a bar with a numerator and a denominator; or a root with its inside and index."""
+    """A symbol, a bar with its numerator and denominator, or a root with its inside and index."""
 
     spot: Spot
     parts: tuple[list[Item], ...] = ()
@@ -93,6 +93,8 @@ def _fraction_parts(bar: Spot, near: list[Item], height: float) -> tuple[list[It
     beside = [item for part in parts for item in _beside(part, bar, others, height)]
     if any(item.name in RELATIONS for item in beside):  # the line under an answer
         return ()
+    if any(all(item.spot.presence < 0.5 or item.is_open for item in part) for part in parts):
+        return ()
     return () if beside and not is_long and sum(gaps) > CLOSE * height else parts  # or a minus
 
 
@@ -116,7 +118,7 @@ def _stacked(bar: Spot, near: list[Item], side: int, height: float) -> tuple[lis
     order = sorted((item for item in spans if sum(spans[item]) / 2 < limit), key=spans.__getitem__)
     if not order or (gap := spans[order[0]][0]) > FAR * height:
         return [], 0.0
-    part, reach = [], max(spans[order[0]][1], gap + 0.6 * height)
+    part, reach = list[Item](), max(spans[order[0]][1], gap + 0.6 * height)
     for item in order:
         start, end = spans[item]
         is_raised = item.raised > 0.5 or (part and all(each.raised > 0.5 for each in part))
@@ -146,7 +148,7 @@ def _beside(part: list[Item], bar: Spot, others: list[Item], height: float) -> I
 def _root_parts(root: Spot, near: list[Item], height: float) -> tuple[list[Item], ...]:
     assert root.path is not None
     (left, _, right, bottom), (corner, top) = root.box, root.path[0]
-    inside, index = [], []
+    inside, index, lowest = [], [], bottom + 0.25 * height
     for item in near:
         x, y = (item.box[:2] + item.box[2:]) / 2
         start, end = drop(root, item.box)
@@ -155,12 +157,11 @@ def _root_parts(root: Spot, near: list[Item], height: float) -> tuple[list[Item]
             is_small = item.spot.roles[Role.SMALL] > 0.5 and item.name.isalnum()
             if is_small and x > left - 0.3 * height and top - height / 2 < y < bottom:
                 index.append(item)
-        elif start + end > 0 and start > -height / 2:
-            if item.box[1] + 0.2 * (end - start) < bottom + 0.25 * height:
-                inside.append(item)
+        elif start + end > 0 and start > -height / 2 and y - 0.3 * (end - start) < lowest:
+            inside.append(item)
     inside.sort(key=lambda item: item.box[0])
     count = sum(0.75 * item.box[0] + 0.25 * item.box[2] < right for item in inside)
-    if 1 < count and inside[count - 1].name in f"+-×÷{RELATIONS}":
+    if count > 1 and inside[count - 1].name in f"+-×÷{RELATIONS}":
         sign = inside[count - 1]
         is_covered = sign.box[2] < right and sign.name not in RELATIONS
         count += 1 if is_covered else -1  # the bar stops short, or it runs on over the next sign
@@ -186,11 +187,14 @@ def without_ghosts(spots: list[Spot]) -> list[Spot]:
     hosts = [spot for spot in spots if spot.presence > 0.5 and spot.name in f"1{ROOT}"]
 
     def is_ghost(spot: Spot) -> bool:
-        x, y = (spot.box[:2] + spot.box[2:]) / 2
+        x, y = (
+            np.add(spot.anchor, (-2, 2)) if spot.name == ROOT else (spot.box[:2] + spot.box[2:]) / 2
+        )
         return any(
             host.box[0] < x < (host.box[2] if host.path is None else host.path[0, 0] + 1)
             and host.box[1] < y < host.box[3] + (host.box[3] - host.box[1]) / 4
             and (host.name == ROOT or spot.name == BAR)
+            and host.presence > spot.presence
             for host in hosts
             if host is not spot
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from vsa_reading.parsing.geometry import Measure, measure
 from vsa_reading.parsing.grammar import POWER, Syntax, letter_cost
 from vsa_reading.parsing.items import FRACTION, Item
 from vsa_reading.spotting.spots import Spot
-from vsa_reading.symbols import ROOT, SYMBOLS
+from vsa_reading.symbols import RELATIONS, ROOT, SYMBOLS
 from vsa_reading.tree import Fraction, Node, Power, Root, Row
 
 BEAM, WIDEST_BEAM = 16, 7.5  # readings that are kept, and nats behind the best
@@ -29,6 +30,7 @@ ROLE_WEIGHT = 0.8
 ALIKE = {"x": "×", "×": "x", "o": "0", "l": "1", ".": "·", "·": "."}
 ALIKE_SHARE = 0.12
 SPELLED = {":": "÷"}
+DECIMAL_GAP = 0.8  # between the digits around a decimal point, in their heights
 
 
 class Reading(NamedTuple):
@@ -80,9 +82,27 @@ def read_row(items: list[Item], height: float, letters: frozenset[str] = frozens
     return _reading(items, parts, beam, size)
 
 
+def with_decimal_points(reading: Reading) -> Reading:
+    """A raised point between digits means times, unless the line shows that it is decimal."""
+    text = "".join(node if isinstance(node, str) else " " for node in reading.row)
+    is_decimal = "×" in text or not set(text) & set(RELATIONS)
+    row, symbols = list(reading.row), list(reading.symbols)
+    raised = [place for place, symbol in enumerate(symbols) if symbol.name == "·"]
+    if len(raised) != text.count("·"):  # some stand in a fraction, a power or a root
+        return reading
+    for place, found in zip(raised, re.finditer("·", text), strict=True):
+        before, after = text[: found.start()], text[found.end() :]
+        if before[-1:].isdigit() and after[:1].isdigit():
+            left, right = symbols[place - 1].box, symbols[place + 1].box
+            is_tight = right[0] - left[2] < DECIMAL_GAP * (left[3] - left[1])
+            if is_tight and (is_decimal or re.search(r"\b0$", before)):
+                row[found.start()], symbols[place] = ".", symbols[place]._replace(name=".")
+    return reading._replace(row=tuple(row), symbols=symbols)
+
+
 def _place(item: Item) -> float:
     """Its middle; but a wide item may overhang its neighbour, and a power its base."""
-    left, top, right, bottom = item.box
+    left, right = item.box[::2]
     return float(left + (right - left) * (0.65 if item.raised > 0.5 else 0.5))
 
 
@@ -179,7 +199,7 @@ def _reading(
             support[place, SPELLED.get(name, name), depth] += weight
 
     rows: list[list[Node]] = [[]]
-    symbols, spots, ys, skipped = [], [], [], 1.0
+    symbols, spots, ys, skipped = list[Symbol](), list[Spot](), list[float](), 1.0
     for place, (item, inner, (name, depth)) in enumerate(
         zip(items, parts, beam[0].choices, strict=True)
     ):

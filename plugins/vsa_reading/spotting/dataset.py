@@ -68,7 +68,7 @@ class Exercises(Dataset, Feed):
         for scrap, (x, y) in zip(samples, corners, strict=True):
             picture[y : y + scrap.ink.shape[0], x : x + scrap.ink.shape[1]] = scrap.ink
             for trace, box, path in zip(
-                scrap.traces, scrap.boxes + (x, y, x, y), scrap.paths, strict=True
+                scrap.traces, np.add(scrap.boxes, (x, y, x, y)), scrap.paths, strict=True
             ):
                 if trace.bar_from is None:
                     anchors.append((box[:2] + box[2:]) / 2)

@@ -50,9 +50,10 @@ class SymbolReader(Model):
 
     def freeze(self) -> Self:
         """Makes it fast, and no longer fit for training."""
-        for layer in self.eval().modules():
-            if isinstance(layer, nn.Sequential) and isinstance(layer[1], nn.BatchNorm2d):
-                layer[0], layer[1] = fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()
+        for layer in (each for each in self.eval().modules() if isinstance(each, nn.Sequential)):
+            first, second, *_ = layer
+            if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+                layer[0], layer[1] = fuse_conv_bn_eval(first, second), nn.Identity()
         dtype = torch.bfloat16 if has_bf16(self.device) else torch.float32
         return self.to(dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
 

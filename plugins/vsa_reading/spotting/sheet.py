@@ -28,13 +28,10 @@ def spot_sheet(model: SymbolReader, sheet: Sheet, height: float) -> list[Spot]:
 
     def view(height: float) -> View:
         zoom = max(height / DIGIT_HEIGHT, least)
-        size = [max(int(side / zoom), 1) for side in ink.size]
-        box = (0, 0, *(min(zoom * new, old) for new, old in zip(size, ink.size, strict=True)))
-        small = np.asarray(
-            ink.resize(
-                size, Image.Resampling.HAMMING if zoom > 1 else Image.Resampling.BICUBIC, box
-            )
-        )
+        columns, rows = (max(int(side / zoom), 1) for side in ink.size)
+        box = 0, 0, min(zoom * columns, ink.width), min(zoom * rows, ink.height)
+        resampling = Image.Resampling.HAMMING if zoom > 1 else Image.Resampling.BICUBIC
+        small = np.asarray(ink.resize((columns, rows), resampling, box))
         marked = small[small > max(sheet.floor, 0.2 * small.max())]
         return View(model, as_input(small, np.percentile(marked, 97) if len(marked) else 1), zoom)
 

@@ -85,7 +85,7 @@ class View:
                 return self.on_sheet(np.array(path))
 
     def hook(self, corner: np.ndarray) -> np.ndarray:
-        """The box of the ink that hangs from a root's `corner`. The finder sees too little of a tall one."""
+        """The box of the ink that hangs from a root's `corner`, which may be too tall to see."""
         x, y = np.rint(self.in_view(corner)).astype(int).clip(3)
         left, top = max(x - 3 * DIGIT_HEIGHT, 0), y - 3
         ink = self.picture[top : y + 10 * DIGIT_HEIGHT, left : x + 4].cpu().numpy()

@@ -7,7 +7,24 @@ from vsa_reading.tree import Column, Fraction, Node, Power, Root, Row
 
 _VARIABLES = "x" * 16 + "a" * 9 + "by" * 8 + "nzc" * 6 + "mptd" * 4 + "ksrq" * 3 + "uvwhfeg"
 _FOREIGN = "ABDEFGHJLMNQT$?&≠!!π✓✓##"
-_WORDS = "Name Date Class Homework Maths Exercise Sheet Solve Find or and of the cm kg Page".split()
+_WORDS = [
+    "Name",
+    "Date",
+    "Class",
+    "Homework",
+    "Maths",
+    "Exercise",
+    "Sheet",
+    "Solve",
+    "Find",
+    "or",
+    "and",
+    "of",
+    "the",
+    "cm",
+    "kg",
+    "Page",
+]
 
 
 def any_exercise(random: Random) -> Row:

@@ -55,10 +55,11 @@ class Glyphs:
         scans, strokes = _file(cfg, "SCANS"), _file(cfg, "STROKES")
 
         def build(folder: Path) -> None:
-            glyphs = [*_handwritten(digits, split), *_printed(fonts), *_traced(hands)]
+            glyphs: list[Glyph] = []
             if split == "train":
-                glyphs += [glyph for path in scans for glyph in _scanned(path)]
                 glyphs += [glyph for path in strokes for glyph in _recorded(path)]
+                glyphs += [glyph for path in scans for glyph in _scanned(path)]
+            glyphs += [*_printed(fonts), *_traced(hands), *_handwritten(digits, split)]
             rows: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
             for row, (source, character, _) in enumerate(glyphs):
                 rows[source][character].append(row)
@@ -156,7 +157,7 @@ def _open_font(path: Path) -> tuple[ImageFont.FreeTypeFont, set[str]]:
     try:
         return ImageFont.truetype(str(path), 100), set(map(chr, FT2Font(str(path)).get_charmap()))
     except (OSError, RuntimeError) as error:
-        raise UserError(f"READING.FONTS or HAND_FONTS: {path} is not a font.") from error
+        raise UserError(f"READING.FONTS or READING.HAND_FONTS: {path} is not a font.") from error
 
 
 def _inked(font: ImageFont.FreeTypeFont, character: str) -> tuple[np.ndarray, int]:

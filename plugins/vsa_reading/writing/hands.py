@@ -16,7 +16,7 @@ _READ_AS = {
     **{capital: capital.lower() for capital in "CKOPRSUVWXYZ"},
     **{symbol: symbol for symbol in SYMBOLS},
 }
-# For handwritten signs: the least and greatest size, and the highest and lowest place of the centre.
+# For handwriting: the least and greatest size, and the highest and lowest place of the centre.
 _PLACES = {
     character: place
     for characters, place in {
@@ -139,7 +139,7 @@ class Hand:
 
     def level(self, length: float) -> np.ndarray:
         """(n, xy) from (0, 0) to the right, as level as this writer makes it."""
-        gauss, x = self.random.gauss, np.arange(0, length + STEP, STEP, np.float32)
+        gauss, x = self.random.gauss, np.arange(0, length + STEP, STEP, dtype=np.float32)
         slope = gauss(-0.015, 0.025 + 0.09 / (1 + length)) * self.unsteadiness
         wave = gauss(0, 0.012 * min(1 + length, 4)) * self.unsteadiness
         y = slope * x + wave * np.sin(gauss(0, 4) / (length + 0.3) * x)

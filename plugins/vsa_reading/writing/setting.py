@@ -111,7 +111,7 @@ def _root(node: Root, writer: Hand, size: float) -> Piece:
     left = corners[-1].real + size * random.triangular(-0.1, 0.6, 0.1) * grand
     spare = random.triangular(-0.5, 0.7, 0.1) if loose else 0.08
     bar = writer.level(max(left - corners[-1].real + inside.width + size * spare, 0.5 * size))
-    points = np.vstack([hook, bar + (corners[-1].real, top)])
+    points = np.vstack([hook, np.add(bar, (corners[-1].real, top))])
     if loose and random.random() < 0.4:  # a rounded corner
         half = random.randint(6, 24)
         near = slice(max(len(hook) - half, 0), len(hook) + half)

@@ -139,7 +139,7 @@ def _column(column: Column, writer: Hand, pupil: Hand, size: float) -> Piece:
 def _strike(whole: Piece, trace: Trace, hand: Hand) -> None:
     if trace.bar_from is None and trace.symbol.isalnum():
         trace.role, random = Role.STRUCK, hand.random
-        centre = complex(*trace.points.mean(axis=0) + (trace.x, trace.y))
+        centre = complex(*trace.points.mean(axis=0)) + complex(trace.x, trace.y)
         half = complex(
             random.uniform(0.25, 0.6) * random.choice((1, 1, -1)), -random.uniform(0.3, 0.7)
         )

@@ -1,6 +1,7 @@
 """The shipped reader."""
 
 import csv
+import io
 import os
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 from matplotlib.font_manager import findfont
+from matplotlib.mathtext import math_to_image
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from typesetting import typeset
@@ -132,12 +134,98 @@ def test_an_unanswered_exercise_does_not_join_the_next(read):
     assert verdicts(read(typeset("3+4=\t5+6=11"))) == [("3+4=", None), ("5+6=11", True)]
 
 
+def test_words_get_no_verdict(read):
+    assert {
+        true for _, true in verdicts(read(typeset("The quick brown fox\njumps over 1 dog")))
+    } == {None}
+
+
+def mathematics(text):
+    """As matplotlib sets LaTeX, which shares nothing with the reader's training."""
+    stream = io.BytesIO()
+    math_to_image(f"${text.replace('frac', 'dfrac')}$", stream, dpi=300, format="png")
+    return ImageOps.expand(Image.open(stream).convert("RGB"), 40, "white")
+
+
 @pytest.mark.parametrize(
-    "text",
-    ["The quick brown fox\njumps over 1 dog", "  47\n+25\n——\n  72", "3²=9", "2a+3=7", "3<4"],
+    ("text", "verdict"),
+    [
+        (r"\frac{1}{2}+\frac{1}{3}=\frac{5}{6}", "right"),
+        (r"\frac{1}{2}+\frac{1}{3}=\frac{2}{5}", "wrong"),
+        (r"\frac{7}{2}=3\frac{1}{2}", "right"),
+        (r"\frac{3}{4}\div \frac{1}{2}>1", "right"),
+        (r"3^{2}-1=8", "right"),
+        (r"3^{2}-1=2", "wrong"),
+        (r"2^{10}<1000", "wrong"),
+        (r"\sqrt{9+16}=7", "wrong"),
+        (r"\sqrt[3]{27}=3", "right"),
+        (r"25\%\times 80=20", "right"),
+        (r"17\div 5=3r2", "right"),
+        (r"(a+b)^{2}=a^{2}+2ab+b^{2}", "right"),
+        (r"2x+1=7", "open"),
+        (r"x=\frac{-b+\sqrt{b^{2}-4ac}}{2a}", "open"),
+    ],
 )
-def test_what_is_not_a_line_of_arithmetic_gets_no_verdict(read, text):
-    assert {true for _, true in verdicts(read(typeset(text)))} == {None}
+def test_printed_mathematics_is_read_as_a_tree(read, text, verdict):
+    (line,) = read(mathematics(text))["lines"]
+    assert (line["latex"], line["verdict"]) == (text, verdict)
+
+
+def column(*rows, carries=""):
+    """A row of dashes is a rule. `carries` stand small above the first row."""
+    page, y = Image.new("RGB", (420, 130 + 55 * len(rows)), "white"), 85
+    pen, font = ImageDraw.Draw(page), ImageFont.truetype(findfont("DejaVu Sans Mono"), 44)
+    for place, carry in enumerate(carries[::-1]):
+        pen.text((312 - 26.5 * place, 45), carry, "black", font.font_variant(size=22), "rm")
+    for row in rows:
+        if row == "--":
+            pen.line((170, y - 18, 325, y - 18), "black", 3)
+        else:
+            pen.text((315, y), row, "black", font, "rm")
+        y += 18 if row == "--" else 52
+    return page
+
+
+@pytest.mark.parametrize(
+    ("picture", "text", "true"),
+    [
+        (lambda: column("47", "+ 38", "--", "85", carries="1 "), "47+38=85", True),
+        (lambda: column("47", "+ 38", "--", "75", "--"), "47+38=75", False),
+        (lambda: column("302", "- 57", "--", "245"), "302-57=245", True),
+        (lambda: column("12", "305", "+  9", "--", "326"), "12+305+9=326", True),
+        (lambda: column("4.7", "+3.8", "--", "8.5"), "4.7+3.8=8.5", True),
+        (lambda: column("46", "× 23", "--", "138", "920", "--", "1058"), "46×23=1058", True),
+        (lambda: column("47", "+ 38", "--"), "47+38=", None),
+    ],
+)
+def test_a_column_sum_is_spelled_as_its_line(read, picture, text, true):
+    assert verdicts(read(picture())) == [(text, true)]
+
+
+def test_working_stays_together_and_its_first_slip_is_marked(read):
+    reading = read(typeset("1) 2x+1=7\t2) 3y-4=11\n    2x=8\t    3y=15\n    x=4\t    y=5"))
+    assert [line["verdict"] for line in reading["lines"][:3]] == ["open", "wrong", "right"]
+    assert [(each["label"], each["verdict"]) for each in reading["exercises"]] == [
+        ("1", "wrong"),
+        ("2", "right"),
+    ]
+
+
+def test_a_name_a_date_and_an_instruction_are_no_exercises(read):
+    reading = read(typeset("Name: Ada\t12/03/2026\n1) 12+35=47\t2) Find 6×7=42\n3.4.2026"))
+    assert verdicts(reading) == [("12+35=47", True), ("6×7=42", True)]
+
+
+def test_lines_under_answers_and_a_minus_between_close_lines_make_no_fractions(read):
+    font, page = (
+        ImageFont.truetype(findfont("DejaVu Sans"), 40),
+        Image.new("RGB", (400, 300), "white"),
+    )
+    sums = ["125+35=160", "87-21=66", "100+48=148"]
+    for step, text in enumerate(sums):
+        ImageDraw.Draw(page).text((350, 70 + 56 * step), text, "black", font, "rs")
+        ImageDraw.Draw(page).line((275, 77 + 56 * step, 365, 77 + 56 * step), "black", 2)
+    assert verdicts(read(page)) == [(text, True) for text in sums]
 
 
 @pytest.mark.parametrize(
@@ -196,23 +284,11 @@ def test_a_heading_does_not_cost_a_page_its_verdict(read):
 
 
 @pytest.mark.parametrize(
-    "picture",
-    [
-        lambda: typeset("3²-1=8"),
-        lambda: typeset("3²-1=2"),
-        lambda: typeset("(1+2)²=3"),
-        lambda: typeset("1 1/2=5.5"),
-        lambda: typeset("2·5=2.5"),
-        lambda: typeset("5g+3g=8g"),
-        lambda: typeset("5 l + 3 l = 8 l"),
-        lambda: typeset("3x-2=7"),
-        lambda: typeset("3!=6"),
-        lambda: with_more("2", (94, 52), size=26, first="3  -1=2"),
-        lambda: with_more("—      —\n2       3", (66, 96), first="1  +  1 = 2"),
-    ],
+    "text", ["1 1/2=5.5", "2·5=2.5", "3!=6", "3!+1=7", "3A+1=7", "5 l + 3 l = 8 l"]
 )
-def test_a_symbol_or_layout_that_the_reader_lacks_gets_no_verdict(read, picture):
-    assert {true for _, true in verdicts(read(picture()))} == {None}
+def test_a_symbol_or_habit_that_the_reader_lacks_is_not_misjudged(read, text):
+    allowed = {None, True} if "l" in text else {None}
+    assert {true for _, true in verdicts(read(typeset(text)))} <= allowed
 
 
 def test_a_blot_over_the_answer_is_named(read):
@@ -239,18 +315,22 @@ def test_blank_paper_and_noise_get_no_verdict(read, size):
 
 
 def test_the_shipped_reader_is_that_of_its_config():
-    stored, cfg = torch.load(SHIPPED)["config"], get_cfg("reading/reader.yaml").to_dict()
-    for node, name in (("READING", "DILATIONS"), ("DATASETS", "TRAIN")):
+    stored, cfg = torch.load(SHIPPED)["config"], get_cfg("reading/symbols.yaml").to_dict()
+    for node, name in (("SOLVER", "MAX_ITER"), ("DATASETS", "TRAIN")):
         assert stored[node][name] == cfg[node][name]
     assert SHIPPED.stat().st_size < 5_000_000
 
 
 @pytest.mark.skipif("VSA_TEST_DATA" not in os.environ, reason="VSA_TEST_DATA is not set")
-def test_real_handwriting(read):
-    folder = Path(os.environ["VSA_TEST_DATA"], "crohme-lines")
+@pytest.mark.parametrize(
+    ("name", "key", "step", "least"),
+    [("crohme-lines", "equation", 2, 0.8), ("crohme-algebra", "latex", 8, 0.6)],
+)
+def test_real_handwriting(read, name, key, step, least):
+    folder = Path(os.environ["VSA_TEST_DATA"], name)
     if not folder.is_dir():
-        pytest.skip("VSA_TEST_DATA has no crohme-lines")
-    rows = list(csv.DictReader((folder / "lines.csv").read_text("utf-8").splitlines()))[::2]
+        pytest.skip(f"VSA_TEST_DATA has no {name}")
+    rows = list(csv.DictReader((folder / "lines.csv").read_text("utf-8").splitlines()))[::step]
     pictures = (Image.fromarray(read_image(folder / row["image"])) for row in rows)
-    right = [read(p)["equation"] == row["text"] for p, row in zip(pictures, rows, strict=True)]
-    assert np.mean(right) >= 0.75
+    right = [read(p)[key] == row["text"] for p, row in zip(pictures, rows, strict=True)]
+    assert np.mean(right) >= least

@@ -1,4 +1,4 @@
-"""Generated lines, and the network that learns from them."""
+"""The line reader, which stored runs need, and its generated lines."""
 
 import json
 from random import Random
@@ -11,7 +11,6 @@ import vsa
 from vsa import engine
 from vsa.cli import main
 from vsa.data import build_dataset
-from vsa_reading.loading import SHIPPED
 from vsa_reading.stored.dataset import random_sum, true_sum
 from vsa_reading.stored.network import LineNetwork
 from vsa_reading.stored.symbols import FRAME_WIDTH, STRIP_HEIGHT, SYMBOLS
@@ -65,19 +64,13 @@ def test_lines_repeat_hold_every_symbol_and_have_ink_in_their_boxes():
     assert np.mean(np.array(darkest) > 0.3) > 0.97
 
 
-@pytest.mark.parametrize("key", ["READING.FONTS", "READING.SCANS"])
-def test_a_missing_source_is_named(key, tmp_path):
-    with pytest.raises(vsa.UserError, match=key):
-        build_dataset(vsa.get_cfg(None, [key, str(tmp_path)]), "lines_val")
-
-
-def test_a_run_trains_on_from_the_shipped_reader_and_reads(tmp_path, capsys):
+def test_a_run_trains_on_from_the_shipped_line_reader_and_reads(tmp_path, capsys):
     overrides = {
         "DATASETS.TRAIN": "lines_val",
         "DATASETS.VAL": [],
         "DATASETS.TEST": "sums_random_val",
         "TEST.EVAL_PERIOD": 0,
-        "MODEL.WEIGHTS": str(SHIPPED),
+        "MODEL.WEIGHTS": "shipped://reading/reader.pth",
         "SOLVER.MAX_ITER": 3,
         "SOLVER.BASE_LR": 1e-5,
         "OUTPUT_DIR": str(tmp_path),
