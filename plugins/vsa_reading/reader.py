@@ -28,7 +28,7 @@ from vsa_reading.parsing.items import Item, nest, without_ghosts
 from vsa_reading.parsing.line import read_row, with_decimal_points
 from vsa_reading.spotting.sheet import writing_height
 from vsa_reading.spotting.spots import Spot
-from vsa_reading.symbols import OTHER
+from vsa_reading.symbols import BAR, OTHER
 
 MAX_SYMBOLS = 5000  # on a page
 CUT_BELOW = 0.85  # of the writing's height, for a row at the picture's top or bottom
@@ -83,8 +83,12 @@ def _trimmed(piece: Piece, height: float) -> Piece:
     """Without the specks that lie well before or after it."""
     places = [0, *np.flatnonzero(gaps_of(piece, height) > SPECK_APART) + 1, len(piece)]
     parts = [piece[start:end] for start, end in pairwise(places)]
-    kept = [n for n, part in enumerate(parts) if not _is_speck(part) or "-" in text_of(part)] or [0]
+    kept = [n for n, part in enumerate(parts) if not _is_speck(part) or _is_minus(part)] or [0]
     return piece[places[kept[0]] : places[kept[-1] + 1]]
+
+
+def _is_minus(piece: Piece) -> bool:
+    return any(item.name == BAR and item.spot.presence > 0.8 for item in piece)
 
 
 def _is_speck(piece: Piece) -> bool:

@@ -20,7 +20,7 @@ class Syntax(NamedTuple):
 
     last: str = START
     brackets: int = 0
-    has_point: bool = False  # in the number that is being written
+    number: str = ""  # the first two characters of the one that is being written, and any point
 
     def then(self, name: str) -> tuple[Syntax, float]:
         """The state after `name`, and its cost."""
@@ -30,17 +30,22 @@ class Syntax(NamedTuple):
         elif kind == "-" and last in ("-", ".", "+"):
             cost = UNUSUAL if self.last not in "×÷/:·" else 1.0
         elif kind == ".":
-            cost = 1.5 * self.has_point + (last != "0") * UNUSUAL
+            cost = SELDOM * ("." in self.number) + (last != "0") * UNUSUAL
         elif last == "." and kind != "0":
             cost = UNUSUAL
         elif kind == "0" and last in ("a", ")", "%", FRACTION, ROOT, POWER):
-            cost = 1.5 if self.last in ("r", POWER) else UNUSUAL + 1
+            cost = SELDOM if self.last in ("r", POWER) else UNUSUAL + 1
+        elif self.number == "0" and kind in ("0", "a", "(", ROOT, POWER):
+            cost = UNUSUAL
+        elif self.number == "1" and kind in ("a", "(", ROOT):
+            cost = SELDOM
         if (self.last, kind) in ((")", "a"), ("x", "(")) or (kind == "a" and name == self.last):
             cost += SELDOM
         if kind == ")" and not self.brackets:
             cost += UNUSUAL + 1
         brackets = max(self.brackets + (kind == "(") - (kind == ")"), 0)
-        return Syntax(name, brackets, kind == "." or (kind == "0" and self.has_point)), cost
+        grows = kind == "." or len(self.number) < 2
+        return Syntax(name, brackets, self.number + name * grows if kind in "0." else ""), cost
 
     def end(self) -> float:
         last = _kind(self.last)
