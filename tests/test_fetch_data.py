@@ -74,6 +74,18 @@ def test_pen_traces_of_arithmetic_become_legible_lines(fetch):
     assert line.text == "1+1=7"
 
 
+def test_pen_traces_of_algebra_get_every_argument_in_braces(fetch):
+    truths = {
+        "a": r"$x^2 \lt \frac{\sqrt 3}{2}$",
+        "b": "1+1=7",
+        "c": r"\sin x",
+        "d": "x_1+2",
+        "e": r"\frac12 x",
+    }
+    folder = fetch("crohme-algebra", {f"c/{n}.inkml": INKML.format(t) for n, t in truths.items()})
+    assert read_rows(folder / "lines.csv")[1:] == [["a.png", r"x^{2}<\frac{\sqrt{3}}{2}"]]
+
+
 @pytest.mark.parametrize("archive", [None, "<html>Please log in</html>"])
 def test_a_failed_download_leaves_nothing(fetch, tmp_path, capsys, archive):
     with pytest.raises(SystemExit, match="2"):

@@ -11,6 +11,7 @@ import runpy
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -30,7 +31,7 @@ CHESS = "https://github.com/abhijeetsourav/yolo_object_detection/archive/eb10e94
 PACS = "https://github.com/MachineLearning2020/Homework3-PACS/archive/33f7def03be34c3fbb1a4d5c97384ab602884833.zip"
 SHOP = "https://www.kaggle.com/api/v1/datasets/download/paramaggarwal/fashion-product-images-small"
 TEXT_SCENES = 1000
-LINE_HEIGHT, MARGIN, PEN = 60, 12, 3  # pixels of a drawn line
+STROKE_HEIGHT, MARGIN, PEN = 50, 12, 3  # pixels of a drawn expression
 
 
 class Source(NamedTuple):
@@ -52,8 +53,8 @@ def clevr_text(unpacked: Path, target: Path) -> None:
     (target / "CLEVR_train_scenes.json").write_text(json.dumps(content))
 
 
-def crohme_lines(unpacked: Path, target: Path) -> None:
-    """Draws the expressions that are one line of arithmetic, and lists them in lines.csv."""
+def crohme(unpacked: Path, target: Path, spell: Callable[[str], str | None]) -> None:
+    """Draws the expressions that `spell` takes, and lists them in lines.csv."""
     target.mkdir()
     texts = {}
     for path in sorted(unpacked.rglob("*.inkml")):
@@ -61,10 +62,8 @@ def crohme_lines(unpacked: Path, target: Path) -> None:
             ink = ElementTree.parse(path).getroot()
         except ElementTree.ParseError:  # the collection has a few damaged files
             continue
-        text = ink.findtext("{*}annotation[@type='truth']", "")
-        text = re.sub(r"\\left|\\right|[$\s]", "", text).replace(",", ".")
-        text = text.replace(r"\times", "×").replace(r"\div", "÷")
-        if re.fullmatch(r"[-+×÷/().=\d]{4,}", text):
+        truth = ink.findtext("{*}annotation[@type='truth']", "")
+        if text := spell(re.sub(r"\\left|\\right|[$\s]", "", truth)):
             _draw([trace.text or "" for trace in ink.findall("{*}trace")]).save(
                 target / f"{path.stem}.png"
             )
@@ -73,11 +72,29 @@ def crohme_lines(unpacked: Path, target: Path) -> None:
         csv.writer(table).writerows([("image", "text"), *sorted(texts.items())])
 
 
+def as_arithmetic(latex: str) -> str | None:
+    text = latex.replace(",", ".").replace(r"\times", "×").replace(r"\div", "÷")
+    return text if re.fullmatch(r"[-+×÷/().=\d]{4,}", text) else None
+
+
+def as_algebra(latex: str) -> str | None:
+    """With every argument in braces, if it is school algebra and they can be told."""
+    text = re.sub(r"(\^|\\sqrt)(\w)", r"\1{\2}", latex.replace(r"\lt", "<").replace(r"\gt", ">"))
+    text = flat = re.sub(r"(\\times|\\div)", r"\1 ", text)
+    plain = r"(?:[-+/().=<>\da-z]|\\times |\\div )+"
+    nested = rf"(?:\^|\\sqrt|\\frac\{{{plain}\}})\{{{plain}\}}"
+    while (flatter := re.sub(nested, "x", flat)) != flat:
+        flat = flatter
+    return (
+        text if re.fullmatch(plain, flat) and len(text) > 3 and re.search("[a-z^]", flat) else None
+    )
+
+
 def _draw(traces: list[str]) -> Image.Image:
     strokes = [np.array([point.split()[:2] for point in t.split(",")], float) for t in traces]
     corner, size = np.vstack(strokes).min(axis=0), np.ptp(np.vstack(strokes), axis=0)
-    scale = LINE_HEIGHT / size[1]
-    picture = Image.new("L", (round(size[0] * scale) + 2 * MARGIN, LINE_HEIGHT + 2 * MARGIN), 255)
+    scale = STROKE_HEIGHT / np.quantile([np.ptp(stroke[:, 1]) for stroke in strokes], 0.8)
+    picture = Image.new("L", [round(side * scale) + 2 * MARGIN for side in size], 255)
     pen = ImageDraw.Draw(picture)
     for points in ((stroke - corner) * scale + MARGIN for stroke in strokes):
         pen.line(points.ravel().tolist(), 0, PEN, "curve")
@@ -91,7 +108,8 @@ SOURCES = {
     "cogent": Source((f"{CLEVR}/CLEVR_CoGenT_v1.0.zip",), only_folder),
     "clevr-text": Source((f"{CLEVR}/CLEVR_v1.0_no_images.zip", HUMANS), clevr_text),
     "coco-val": Source(("http://images.cocodataset.org/zips/val2014.zip",), only_folder),
-    "crohme-lines": Source((CROHME,), crohme_lines),
+    "crohme-algebra": Source((CROHME,), partial(crohme, spell=as_algebra)),
+    "crohme-lines": Source((CROHME,), partial(crohme, spell=as_arithmetic)),
     "set-cards": Source((CARDS,), PHOTOGRAPHS["cards"]),
     "chess": Source((CHESS,), PHOTOGRAPHS["chess"]),
     "shop": Source((SHOP,), PHOTOGRAPHS["shop"]),

@@ -1,1 +1,1 @@
-"""From a photograph to strips of ink, one for each line of writing."""
+"""From a photograph to its ink, and from the symbols on it to its exercises."""

@@ -17,8 +17,6 @@ SOLID_FROM = 0.7  # of the darkest ink, all over the middle of a digit
 # In heights of a digit:
 BROKEN_NUMBER = 1.4  # between two digits, which then may not be one number
 LOOSE_NUMBER = 0.5  # the same, in a line whose other digits stand three times as close
-SMALLEST_MARK, LARGEST_MARK = 0.3, 1.6  # of unread ink that may be a symbol
-MARK_WITHIN = 0.5  # such ink, this near, belongs to a line
 STRAY_WITHIN = 7
 AT_EDGE = 0.15
 
@@ -58,32 +56,6 @@ def _doubts_of_gaps(line: Line, height: float) -> Iterator[Doubt]:
             )
             is_slight = gap <= BROKEN_NUMBER and not is_mixed  # such as 1 1/2
             yield Doubt(place, "stands apart from its number", only_if_false=is_slight)
-
-
-def unread_blots(blots: np.ndarray, spots: Sequence[Spot], height: float) -> np.ndarray:
-    """Those of `blots` (n, 4) that may be symbols, and neither lie in a spot nor enclose one."""
-    blots = blots[blots[:, 3] - blots[:, 1] > SMALLEST_MARK * height]
-    boxes = np.reshape([spot.box for spot in spots], (-1, 4))
-    for box, spot in zip(boxes, spots, strict=True):
-        if spot.name == "√" and spot.path is not None:  # what it holds is not read with it
-            box[2] = spot.path[0, 0]
-    boxes += 0.1 * height * np.array([-1, -1, 1, 1])
-    return blots[~(_encloses(boxes, blots).T | _encloses(blots, boxes)).any(axis=1)]
-
-
-def doubts_of_unread(line: Line, unread: np.ndarray, height: float) -> Iterator[Doubt]:
-    """`unread` (n, 4) is ink that no line accounts for."""
-    boxes = np.array([symbol.box for symbol in line.symbols])
-    for blot in unread[unread[:, 3] - unread[:, 1] < LARGEST_MARK * height]:
-        gaps = np.maximum(boxes[:, :2] - blot[2:], blot[:2] - boxes[:, 2:]).max(axis=1)
-        if gaps.min() < MARK_WITHIN * height or _encloses(line.box[None], blot[None]).any():
-            yield Doubt(int(gaps.argmin()), "has ink beside it that was not read")
-
-
-def _encloses(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
-    """(m, n) whether each of `outer` (m, 4) holds the centre of each of `inner` (n, 4)."""
-    centres = (inner[:, :2] + inner[:, 2:]) / 2
-    return ((outer[:, None, :2] <= centres) & (centres <= outer[:, None, 2:])).all(axis=2)
 
 
 def doubts_around(line: Line, page: Sequence[Line], height: float) -> Iterator[Doubt]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from vsa_reading.page.rows import Piece, gaps_of, text_of
+from vsa_reading.page.pieces import Piece, gaps_of, text_of
 
 # In heights of a digit, the room after a label:
 AFTER_SIGN = 0.2  # that ends in a sign; after a point or a colon, beyond the room before it

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
+from vsa_reading.page.pieces import Piece, box_of
 from vsa_reading.parsing.geometry import around, measure
 from vsa_reading.parsing.items import FRACTION, Item
-from vsa_reading.symbols import BAR, RELATIONS, Role
+from vsa_reading.symbols import BAR
 
 # In heights of a digit:
 WIDEST_GAP = 7  # within a row
 OFF_LINE = 0.8  # from a row's middle to that of a symbol on it
 POWER_ABOVE, POWER_WITHIN = 2.0, 1.5
-NEAR_COLUMN = 1.0  # parts two terms, with an equation on either side
-FAR_COLUMN = 2.5  # parts any two terms
-NO_ANSWER = 1.8  # after "=", with an equation still to come
 LONGEST_MINUS = 3.2
-
-Piece = list[Item]  # from left to right
 
 
 @dataclass
@@ -46,43 +40,6 @@ def find_rows(items: list[Item], height: float) -> list[Piece]:
             chain.y += (y - chain.y) * (0.5 if item.name.isalnum() or item.parts else 0.3)
     rows = _joined([chain.items for chain in chains], height)
     return [sorted(row, key=lambda item: item.box[::2].mean()) for row in rows]
-
-
-def text_of(piece: Piece) -> str:
-    """The likeliest name of each item, before the grammar has had its say."""
-    return "".join(item.name for item in piece)
-
-
-def box_of(piece: Piece) -> np.ndarray:
-    return around([item.box for item in piece])
-
-
-def gaps_of(piece: Piece, height: float) -> np.ndarray:
-    """(items - 1,) in units of `height`."""
-    boxes = np.array([item.box for item in piece])
-    return (boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2])) / height
-
-
-def cut_row(row: Piece, height: float) -> list[Piece]:
-    """Where one exercise ends and the next begins."""
-    text, room = text_of(row), gaps_of(row, height)
-    joined = [a in "+-×÷/·(" or b in f"+×÷/·){RELATIONS}" for a, b in pairwise(text)]
-    signed = [a in RELATIONS or b == "-" for a, b in pairwise(text)]
-    gaps = np.where(joined, 0, room)
-    cuts = {place for place, gap in enumerate(gaps) if gap > FAR_COLUMN and not signed[place]}
-    for label in re.finditer(r"(?<=[^-+×÷/·(])(?=\(?(\d{1,2}[a-z]?|[a-z])\))", text):
-        before = text[: label.start()]
-        if room[len(before) - 1] > NEAR_COLUMN and before.count("(") <= before.count(")"):
-            cuts.add(len(before) - 1)
-    for first, second in pairwise(place for place, name in enumerate(text) if name in RELATIONS):
-        widest = first + int(gaps[first:second].argmax())
-        if gaps[widest] > (NO_ANSWER if signed[widest] else NEAR_COLUMN):
-            cuts |= {widest} if cuts.isdisjoint(range(first, second)) else set()
-    return [row[a:b] for a, b in pairwise([0, *sorted(cut + 1 for cut in cuts), len(row)])]
-
-
-def wordiness(item: Item) -> float:
-    return float(item.spot.roles[Role.WORD])
 
 
 def _line_of(item: Item) -> float:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 LEAST_VOTE, LEAST_PRESENCE = 0.015, 0.15
 FULL_FROM, FULL_AT = 0.8, 1.3  # votes that make a symbol certain, and the most that it takes
-SAME_FROM = 0.35  # the IoU of two votes for one symbol
+SAME_FROM = 0.5  # the IoU of two votes for one symbol
 PADDING = 0.15  # of a digit's height, around boxes that are compared
 TALL_ROOT = 0.7  # of a digit's height
 MARGIN = 8  # blank pixels, at the least, below and after a view

@@ -5,7 +5,7 @@ from random import Random
 from vsa_reading.symbols import DIGITS, LETTERS
 from vsa_reading.tree import Column, Fraction, Node, Power, Root, Row
 
-_VARIABLES = "x" * 16 + "a" * 9 + "by" * 8 + "nzc" * 6 + "mptd" * 4 + "ksrq" * 3 + "uvwhfeg"
+_VARIABLES = "x" * 16 + "a" * 9 + "bynz" * 8 + "c" * 6 + "ptd" * 4 + "mksrq" * 3 + "uvwhfeg"
 _FOREIGN = "ABDEFGHJLMNQT$?&≠!!π✓✓##"
 _WORDS = [
     "Name",
@@ -29,7 +29,7 @@ _WORDS = [
 
 def any_exercise(random: Random) -> Row:
     kinds = (arithmetic, algebra, _fractions, _column, _soup)
-    row = random.choices(kinds, (32, 46, 7, 9, 6))[0](random)
+    row = random.choices(kinds, (36, 47, 5, 7, 5))[0](random)
     if random.random() < 0.05 and not isinstance(row[0], Column):
         place = random.randint(1, len(row))
         row = (*row[:place], random.choice(_FOREIGN), *row[place:])

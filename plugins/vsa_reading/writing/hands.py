@@ -20,14 +20,14 @@ _READ_AS = {
 _PLACES = {
     character: place
     for characters, place in {
-        DIGITS: (0.72, 1.25, -0.1, 0.1),
+        DIGITS: (0.65, 1.32, -0.12, 0.12),
         "+*": (0.38, 1.15, -0.12, 0.28),
         "×": (0.38, 1.0, -0.12, 0.25),
-        "=≈": (0.35, 1.15, -0.15, 0.38),
+        "=≈": (0.25, 1.15, -0.15, 0.38),
         "<>": (0.5, 1.3, -0.1, 0.25),
         "÷≤≥±": (0.55, 1.15, -0.1, 0.18),
         ":": (0.4, 0.65, -0.05, 0.15),
-        "/": (1.1, 1.75, -0.1, 0.15),
+        "/": (1.0, 1.75, -0.1, 0.15),
         "()[]": (0.85, 2.15, -0.15, 0.15),
         ".": (0.0, 0.16, 0.15, 0.58),
         "·": (0.0, 0.16, -0.15, 0.12),
@@ -97,9 +97,9 @@ class Hand:
         self.radius, self.darkness = 0.018 + 0.075 * random.random() ** 2.4, 1.0
         self.width, self.slant = random.triangular(0.6, 1.45, 1.0), random.gauss(0.08, 0.17)
         self.gap, self.sign_gap = random.triangular(-0.06, 0.55, 0.1), uniform(0, 0.9) ** 2
-        if random.random() < 0.35:  # crowded, so that neighbours touch and overlap
+        if random.random() < 0.42:  # crowded, so that neighbours touch and overlap
             self.gap, self.sign_gap = uniform(-0.17, 0.02), uniform(0.1, 0.45) ** 2
-            self.width, self.radius = self.width * uniform(0.8, 1.05), uniform(0.018, 0.042)
+            self.width, self.radius = self.width * uniform(0.68, 1.05), uniform(0.018, 0.042)
         self.unsteadiness, self.drift = uniform(0.4, 1.35), 0.0
         self.letter_size = random.triangular(0.48, 1.12, 0.72)
         self.power_size, self.fraction_size = random.triangular(0.33, 1.0, 0.55), uniform(0.68, 1)
@@ -111,7 +111,7 @@ class Hand:
         random = self.random
         if character == "-":
             piece = blank()
-            length = random.triangular(0.22, 1.3, 0.5) * size
+            length = random.triangular(0.18, 1.2, 0.4) * size
             piece.add(self.bar(length), 0, size * random.triangular(-0.15, 0.5, 0.08))
             return piece
         character = "ʒ" if character == "z" and self._joins_z else character
@@ -180,8 +180,8 @@ class Hand:
         if character in _DEEP:
             high = short + random.triangular(0.25, 0.95, 0.5)
             return high, foot - short + high / 2 - random.random() ** 3 * (high - short)
-        if character == "0" and random.random() < 0.18:
-            return random.uniform(0.42, 0.85), random.uniform(-0.15, 0.3)
+        if character == "0" and random.random() < 0.3:
+            return random.uniform(0.38, 0.85), random.uniform(-0.15, 0.3)
         if character in "79" and random.random() < 0.12:
             return random.uniform(1.1, 1.5), random.uniform(0.05, 0.3)
         least, greatest, highest, lowest = _PLACES.get(character, _OTHER_PLACE)

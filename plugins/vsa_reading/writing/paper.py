@@ -42,7 +42,7 @@ def photograph(
     def press(where: np.ndarray, strength: float = 1.0) -> None:
         stamp(fine, _FINE * where + 0.5, _FINE * radii, strength * darkness)
 
-    is_clean = random.random() < 0.42  # a scan, or a tablet
+    is_clean = random.random() < 0.52  # a scan, or a tablet
     top, bottom = boxes[:, 1].min(), boxes[:, 3].max()
     for side, room in ((-1, top), (1, height - bottom)):
         if not is_clean and random.random() < 0.25:  # the edge of a neighbouring line

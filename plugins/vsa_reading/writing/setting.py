@@ -98,7 +98,7 @@ def _root(node: Root, writer: Hand, size: float) -> Piece:
     top = min(inside.top, -0.3 * size) - size * random.triangular(0.0, 0.65, 0.15) * grand**1.5
     foot = inside.bottom + size * random.triangular(-0.3, 0.5, 0.05) * loose
     height = max(foot - top, 0.6 * size)
-    tick = height * random.triangular(0.1, 0.9, 0.35)
+    tick = height * random.triangular(0.0, 0.9, 0.35)
     reach = (size * height) ** 0.5 * random.uniform(0.06, 0.4) * grand
     lean = (size * height) ** 0.5 * random.triangular(-0.1, 0.42, 0.08)
     corners = [complex(0, top + height - tick), complex(reach, top + height)]
@@ -111,9 +111,11 @@ def _root(node: Root, writer: Hand, size: float) -> Piece:
     left = corners[-1].real + size * random.triangular(-0.1, 0.6, 0.1) * grand
     spare = random.triangular(-0.5, 0.7, 0.1) if loose else 0.08
     bar = writer.level(max(left - corners[-1].real + inside.width + size * spare, 0.5 * size))
-    points = np.vstack([hook, np.add(bar, (corners[-1].real, top))])
-    if loose and random.random() < 0.4:  # a rounded corner
-        half = random.randint(6, 24)
+    is_lifted = loose and random.random() < 0.15  # the pen, between the hook and the bar
+    jump = np.array([random.uniform(-0.12, 0.25), -random.uniform(0, 0.22)]) * size * is_lifted
+    points = np.vstack([hook, bar + jump + np.array([corners[-1].real, top])])
+    if loose and not is_lifted and random.random() < 0.5:  # a rounded corner
+        half = random.randint(6, int(18 * max(height, 1.2)))
         near = slice(max(len(hook) - half, 0), len(hook) + half)
         stretch = np.pad(points[near], ((half, half), (0, 0)), "reflect", reflect_type="odd")
         points[near] = sliding_window_view(stretch, 2 * half + 1, axis=0).mean(axis=2)
@@ -121,9 +123,14 @@ def _root(node: Root, writer: Hand, size: float) -> Piece:
     trace.bar_from, whole, start = len(hook), blank(), -corners[0].real
     whole.add(Piece([trace], float(points[-1, 0]), top, top + height), start)
     whole.add(inside, start + left)
-    if loose and random.random() < 0.1:  # a tick that closes the bar
+    if loose and random.random() < 0.2:  # a tick that closes the bar
         end = complex(*points[-1])
-        closing = evenly(np.array([end, end + size * complex(0.05, 0.25)]), STEP)
+        closing = evenly(
+            np.array(
+                [end, end + size * complex(random.gauss(0.03, 0.05), random.uniform(0.1, 0.45))]
+            ),
+            STEP,
+        )
         whole.add(Piece([writer.trace("", closing)], 0.0, 0.0, 0.0), start)
     if node.index:
         index = set_row(node.index, writer, 0.5 * size).playing(Role.SMALL)

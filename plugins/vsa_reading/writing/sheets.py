@@ -17,14 +17,14 @@ from vsa_reading.writing.strokes import evenly
 
 
 def write_anything(glyphs: Glyphs, random: Random) -> Piece:
-    if random.random() < 0.07:
+    if random.random() < 0.055:
         return _words(Hand(glyphs, random) if random.random() < 0.5 else Font(glyphs, random))
     return write(any_exercise(random), glyphs, random, labelled=random.random() < 0.07)
 
 
 def write(row: Row, glyphs: Glyphs, random: Random, labelled: bool = False) -> Piece:
     has_letters = any(not isinstance(node, str) or node.isalpha() for node in row)
-    is_printed = random.random() < (0.14 if has_letters else 0.45)
+    is_printed = random.random() < (0.11 if has_letters else 0.35)
     writer = pupil = Font(glyphs, random) if is_printed else Hand(glyphs, random)
     size = 1.0
     if is_printed and random.random() < 0.88:

@@ -67,6 +67,20 @@ def test_pictures_as_people_make_them(read, kind):
     assert read(PICTURES[kind]())["equation"] == SUM
 
 
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_page_on_its_side_is_read_as_if_upright(read, turns):
+    page = typeset("12+35=47\t18+24=38\n6×7=42\t93-8=85")
+    upright, turned = read(page), read(page.rotate(90 * turns, expand=True))
+    assert verdicts(turned) == verdicts(upright) and len(upright["lines"]) == 4
+    masks = []
+    for reading, size in ((upright, page.size), (turned, page.size[:: (-1) ** turns])):
+        ImageDraw.Draw(mask := Image.new("1", size)).rectangle(reading["lines"][0]["box"], 1)
+        masks.append(mask)
+    assert masks[0].rotate(90 * turns, expand=True).getbbox() == pytest.approx(
+        masks[1].getbbox(), abs=2
+    )
+
+
 def test_every_symbol_is_read_and_a_comma_is_a_point(read):
     assert read(typeset("(10,5-2.5)×3÷4/6+78=79"))["equation"] == "(10.5-2.5)×3÷4/6+78=79"
 

@@ -14,7 +14,7 @@ from vsa.modeling import Model
 from vsa.structures import to_device
 from vsa_reading.lines import Doubt, Line, Symbol
 from vsa_reading.stored.cells.marks import GLYPH_SIZE, find_marks
-from vsa_reading.stored.symbols import DIGITS, OTHER
+from vsa_reading.stored.symbols import OTHER
 
 CELL_SYMBOLS = "0123456789-=+a"  # in the order of a recogniser's classes
 CANVAS_CELLS = 10  # along each side of a detector's image
@@ -69,9 +69,7 @@ def _doubts(symbols: list[Symbol], others: list[Symbol]) -> Iterator[Doubt]:
         if boxes[:, 1].min() <= centre[1] <= boxes[:, 3].max():
             found[np.linalg.norm(centres - centre, axis=1).argmin()] += other.name
     for index, (symbol, names) in enumerate(zip(symbols, found, strict=True)):
-        # The second reader knows no letters, and may take a for digits.
-        agreed = set(names) <= {OTHER, *DIGITS} if symbol.name == "a" else names == symbol.name
-        if not agreed or symbol.confidence < SURE_FROM:
+        if names != symbol.name or symbol.confidence < SURE_FROM:
             yield Doubt(index, "is doubtful")
 
 
