@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vsa.limits import check_limit
-from vsa_reading.lines import Line
+from vsa_reading.lines import Line, Symbol
 from vsa_reading.page import doubts, unread
 from vsa_reading.page.blots import SMALLEST_WRITING, first_look
 from vsa_reading.page.exercises import read_exercises
@@ -16,15 +16,17 @@ from vsa_reading.page.ink import Sheet, find_sheet
 from vsa_reading.page.order import in_reading_order
 from vsa_reading.page.pieces import find_pieces
 from vsa_reading.page.rows import find_rows
+from vsa_reading.page.strays import without_strays
 from vsa_reading.parsing.columns import read_columns
-from vsa_reading.parsing.items import Item, nest, without_ghosts
+from vsa_reading.parsing.items import Item, nest
 from vsa_reading.spotting.sheet import writing_height
 from vsa_reading.spotting.spots import Spot
-from vsa_reading.symbols import DIGITS
+from vsa_reading.symbols import DIGITS, OTHER
 
 MAX_SYMBOLS = 5000  # on a page
 CUT_BELOW = 0.85  # of the writing's height, for a row at the picture's top or bottom
 UPRIGHT_FROM, TURN_GAIN = 0.55, 0.2  # legibility; and what a turned page must add to it
+NOISE_BELOW = 0.12
 FEWEST_TO_TURN = 20  # symbols; fewer say too little of which way is up
 
 Spotter = Callable[[Sheet, float], list[Spot]]  # is given a guess at the height of a digit
@@ -49,6 +51,12 @@ class _Look(NamedTuple):
         ]
         return sum(known) / (len(telling) + 1)
 
+    @property
+    def is_noise(self) -> bool:
+        """Whether it shows a texture, in which nearly nothing is clearly a symbol."""
+        clear = sum(spot.presence > 0.9 and spot.names.max() > 0.8 for spot in self.spots)
+        return len(self.spots) > 5 * FEWEST_TO_TURN and clear < NOISE_BELOW * len(self.spots)
+
     def is_cut(self, box: np.ndarray) -> bool:
         """Whether the picture's top or bottom cuts through what is in `box`."""
         top, bottom = self.sheet.box_in_picture(box)[1::2]
@@ -60,7 +68,10 @@ def read_lines(spotter: Spotter, image: np.ndarray) -> list[Line]:
     """The lines of an (H, W, 3) picture, in the order of reading, with boxes in its pixels."""
     if (look := _upright_look(spotter, image)) is None:
         return []
-    sheet, height, spots = look.sheet, look.height, without_ghosts(look.spots)
+    if look.is_noise:
+        return [Line([Symbol(OTHER, np.array([0, 0, *image.shape[1::-1]]), 0.0)])]
+    check_limit("The picture", len(look.spots), "symbols", MAX_SYMBOLS)
+    sheet, height, spots = look.sheet, look.height, without_strays(look.spots, look.height)
     columns, others = read_columns(spots, height)
     rows = find_rows(nest([Item(spot) for spot in others], height), height)
     if len(rows) > 1:
@@ -84,7 +95,8 @@ def read_lines(spotter: Spotter, image: np.ndarray) -> list[Line]:
 def _upright_look(spotter: Spotter, image: np.ndarray) -> _Look | None:
     """A page that was scanned or photographed on its side, or upside down, is turned."""
     best = _look(spotter, image, 0)
-    if best and len(best.spots) >= FEWEST_TO_TURN and best.legibility < UPRIGHT_FROM:
+    may_turn = best and len(best.spots) >= FEWEST_TO_TURN and not best.is_noise
+    if best and may_turn and best.legibility < UPRIGHT_FROM:
         needed = best.legibility + TURN_GAIN
         for turns in (1, 3, 2):
             if (look := _look(spotter, image, turns)) and look.legibility > needed:
@@ -100,7 +112,7 @@ def _look(spotter: Spotter, image: np.ndarray, turns: int) -> _Look | None:
         return None
     pen, guess = first_look(sheet)
     spots = spotter(sheet, max(guess, SMALLEST_WRITING))
-    check_limit("The picture", len(spots), "symbols", MAX_SYMBOLS)
+
     height = max(writing_height(spots) or guess, SMALLEST_WRITING)
     return _Look(turns, image.shape, sheet, pen, height, spots)
 

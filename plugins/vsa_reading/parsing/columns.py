@@ -21,6 +21,7 @@ ROW_GAP = 1.5  # from a rule or a row to the next row
 DIGIT_GAP = 1.4  # within a number
 CARRY_BELOW = 0.62  # a digit this small is a carry, whatever the network says
 SMALL_ROW = 0.8  # and so is a whole row this small
+SPARE = 8  # by which a rule may be longer than the numbers
 MOST_TERMS = 8
 _SIGNS = {"+": "+t", "-": "-", "×": "×x"}
 _LIKE_DIGITS = {"0": "o", "1": "l/i()", "2": "z", "5": "s", "6": "b", "9": "gq"}
@@ -188,6 +189,8 @@ class _Sum:
             is_foreign = spot.name in f"÷√{RELATIONS}{LETTERS}" and not _is_digit(spot)
             if is_foreign and gap < 0 and any(_is_level(spot, number) for number in terms):
                 return True
+        if right - left > max(first[2] - first[0], last[2] - last[0]) + SPARE * self.height:
+            return True
         ends = [number[-1].box[2] for number in terms]
         has_point = any(spot in self.points for number in terms for spot in number)
         return np.ptp(ends) > (2.6 if has_point else 1.5 if sign else 0.6) * self.height

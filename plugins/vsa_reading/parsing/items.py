@@ -16,6 +16,7 @@ from vsa_reading.symbols import BAR, RELATIONS, ROOT, Role
 OVERHANG = 0.3  # of a numerator's middle, past the end of its bar
 CLOSE, FAR = 1.25, 2.2  # both gaps of a fraction that is plainly one; and either gap of any
 LONG_BAR = 1.7  # no minus is longer
+SPARE = 4.5  # by which a bar may be longer than both its parts
 BESIDE = 1.0  # a symbol this near makes its neighbour part of another line
 FRACTION = "⅟"  # names such an item in the text of a row
 
@@ -91,8 +92,13 @@ def _fraction_parts(bar: Spot, near: list[Item], height: float) -> tuple[list[It
         return ()
     others = [item for item in near if not any(item in part for part in parts)]
     beside = [item for part in parts for item in _beside(part, bar, others, height)]
-    if any(item.name in RELATIONS for item in beside):  # the line under an answer
-        return ()
+    related = [item for item in (*beside, *parts[0], *parts[1]) if item.name in RELATIONS]
+    widest = max(np.ptp(around([item.box for item in part])[::2]) for part in parts)
+    if (
+        any(item.spot.names.max() > 0.7 for item in related)
+        or right - left > widest + SPARE * height
+    ):
+        return ()  # a line under an answer, or a rule of the paper
     if any(all(item.spot.presence < 0.5 or item.is_open for item in part) for part in parts):
         return ()
     return () if beside and not is_long and sum(gaps) > CLOSE * height else parts  # or a minus
@@ -180,23 +186,3 @@ def _root_parts(root: Spot, near: list[Item], height: float) -> tuple[list[Item]
     while 0 < count < len(inside) and is_unfinished():
         count += 1
     return (inside[:count], index) if count else ()
-
-
-def without_ghosts(spots: list[Spot]) -> list[Spot]:
-    """Less the doubtful spots that lie on the hook of a root, or on the foot of a 1."""
-    hosts = [spot for spot in spots if spot.presence > 0.5 and spot.name in f"1{ROOT}"]
-
-    def is_ghost(spot: Spot) -> bool:
-        x, y = (
-            np.add(spot.anchor, (-2, 2)) if spot.name == ROOT else (spot.box[:2] + spot.box[2:]) / 2
-        )
-        return any(
-            host.box[0] < x < (host.box[2] if host.path is None else host.path[0, 0] + 1)
-            and host.box[1] < y < host.box[3] + (host.box[3] - host.box[1]) / 4
-            and (host.name == ROOT or spot.name == BAR)
-            and host.presence > spot.presence
-            for host in hosts
-            if host is not spot
-        )
-
-    return [spot for spot in spots if spot.presence > 0.85 or not is_ghost(spot)]

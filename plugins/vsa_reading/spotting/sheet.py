@@ -57,19 +57,22 @@ def writing_height(spots: list[Spot]) -> float:
 
 def _without_rivals(spots: list[Spot]) -> list[Spot]:
     """Where the same ink is read as one symbol and as two, such as x and )(, the likelier stays."""
-    sure = [each for each in spots if each.presence == 1 or each.name == ROOT]
-    unsure = sorted(set(spots) - set(sure), key=lambda each: (-each.presence, *each.box))
-    while unsure:
-        best, *others = unsure
-        rivals = [each for each in others if _are_rivals(best, each)]
-        against = max((each.presence for each in rivals), default=0)
-        sureness = best.sureness * best.presence / (best.presence + against)
-        sure.append(replace(best, presence=min(best.presence + against, 1), sureness=sureness))
-        unsure = [each for each in others if each not in rivals]
-    return sure
-
-
-def _are_rivals(a: Spot, b: Spot) -> bool:
-    shared = (np.minimum(a.box[2:], b.box[2:]) - np.maximum(a.box[:2], b.box[:2])).clip(0).prod()
-    smaller = min((each.box[2:] - each.box[:2]).prod() for each in (a, b))
-    return bool(shared > SHARED_FROM * smaller and a.presence + b.presence < RIVALS_BELOW)
+    kept = [each for each in spots if each.presence == 1 or each.name == ROOT]
+    unsure = sorted(set(spots) - set(kept), key=lambda each: (-each.presence, *each.box))
+    boxes = np.reshape([each.box for each in unsure], (-1, 4))
+    areas, presences = (
+        (boxes[:, 2:] - boxes[:, :2]).prod(axis=1),
+        np.array([s.presence for s in unsure]),
+    )
+    is_left = np.ones(len(unsure), bool)
+    for place, best in enumerate(unsure):
+        if is_left[place]:
+            is_left[place] = False
+            shared = np.minimum(boxes[:, 2:], best.box[2:]) - np.maximum(boxes[:, :2], best.box[:2])
+            rivals = shared.clip(0).prod(axis=1) > SHARED_FROM * np.minimum(areas, areas[place])
+            rivals &= is_left & (presences + best.presence < RIVALS_BELOW)
+            is_left &= ~rivals
+            together = best.presence + presences[rivals].max(initial=0)
+            sureness = best.sureness * best.presence / together
+            kept.append(replace(best, presence=min(together, 1), sureness=sureness))
+    return kept
