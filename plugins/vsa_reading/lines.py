@@ -29,6 +29,7 @@ class Line(NamedTuple):
     label: str = ""  # the exercise's number without its brackets or point: "3", "b" or "3b"
     # Whether it has no label and stands right below the line before it, and so may be working.
     follows: bool = False
+    lead: str = ""  # the label as it is written, if it may as well be the start of the line
 
     def doubting(self, *doubts: Doubt) -> Line:
         return self._replace(doubts=(*self.doubts, *doubts))

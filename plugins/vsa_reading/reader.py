@@ -12,7 +12,7 @@ from vsa_reading.lines import Line, Symbol
 from vsa_reading.page import doubts, unread
 from vsa_reading.page.blots import SMALLEST_WRITING, first_look
 from vsa_reading.page.exercises import read_exercises
-from vsa_reading.page.ink import Sheet, find_sheet
+from vsa_reading.page.ink import Sheet, find_sheet, without_borders
 from vsa_reading.page.order import in_reading_order
 from vsa_reading.page.pieces import find_pieces
 from vsa_reading.page.rows import find_rows
@@ -26,6 +26,7 @@ from vsa_reading.symbols import DIGITS, OTHER
 MAX_SYMBOLS = 5000  # on a page
 CUT_BELOW = 0.85  # of the writing's height, for a row at the picture's top or bottom
 UPRIGHT_FROM, TURN_GAIN = 0.55, 0.2  # legibility; and what a turned page must add to it
+BORDER_FROM = 6  # heights of the writing
 NOISE_BELOW = 0.12
 FEWEST_TO_TURN = 20  # symbols; fewer say too little of which way is up
 
@@ -85,11 +86,13 @@ def read_lines(spotter: Spotter, image: np.ndarray) -> list[Line]:
             *doubts.doubts_within(line, sheet.ink, height),
             *unread.doubts_beside(line, blots, height),
             *doubts.doubts_around(line, lines, height),
+            *doubts.doubts_of_dots(line, spots, height),
         )
         for line in lines
     ]
     lines = in_reading_order([*lines, *unread.as_lines(blots, lines)], height)
-    return [_in_picture(line, look) for line in lines]
+    lines = [_in_picture(line, look) for line in lines]
+    return [line.doubting(*doubts.doubts_of_colour(line, image)) for line in lines]
 
 
 def _upright_look(spotter: Spotter, image: np.ndarray) -> _Look | None:
@@ -111,7 +114,9 @@ def _look(spotter: Spotter, image: np.ndarray, turns: int) -> _Look | None:
     if (sheet := find_sheet(image)) is None:
         return None
     pen, guess = first_look(sheet)
-    spots = spotter(sheet, max(guess, SMALLEST_WRITING))
+    guess = max(guess, SMALLEST_WRITING)
+    sheet = without_borders(sheet, BORDER_FROM * guess)
+    spots = spotter(sheet, guess)
 
     height = max(writing_height(spots) or guess, SMALLEST_WRITING)
     return _Look(turns, image.shape, sheet, pen, height, spots)

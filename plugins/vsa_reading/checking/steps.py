@@ -40,7 +40,9 @@ def check_step(working: Sequence[Statement], place: int, earlier: Sequence[Verdi
         cases = (compare(before, case, letter).kept for case in working[source + 1 :])
         if holds_at(start, {letter: root}) and not any(_has(kept, root) for kept in cases):
             # A pupil who has listed the solutions may have a reason to reject one.
-            word = UNSURE if before.is_solved else WRONG
+            # A letter other than x is often a length, as in c²=25 and then c=5.
+            is_length = letter != "x" and root < 0 and _has([*change.kept], -root)
+            word = UNSURE if before.is_solved or is_length else WRONG
             return Verdict(word, f"it loses the solution {letter}={_shown(root)}")
     return change.rounded or Verdict(RIGHT)
 

@@ -11,6 +11,7 @@ import numpy as np
 from vsa_reading.checking.exercises import RESTS_ON_DOUBT, Entry, check_page
 from vsa_reading.checking.grammar import MAX_DEPTH, TOO_DEEP, spelled
 from vsa_reading.checking.outcomes import OPEN, RIGHT, UNSURE, WRONG, Verdict, overall
+from vsa_reading.checking.statements import check
 from vsa_reading.lines import Doubt, Line
 from vsa_reading.symbols import OTHER
 from vsa_reading.tree import Column, Row, latex, plain
@@ -72,6 +73,8 @@ def _shallow_row(line: Line) -> Row:
 def _described(line: Line, verdict: Verdict) -> dict[str, Any]:
     if (row := _shallow_row(line)) != line.row:
         verdict = Verdict(UNSURE, TOO_DEEP)
+    if verdict.word == WRONG and line.lead and check(line.lead + spelled(row)).word == RIGHT:
+        verdict = Verdict(UNSURE, f"it holds if {line.lead} is part of it, and not its number")
     doubts = [doubt for doubt in line.doubts if verdict.word == WRONG or not doubt.only_if_false]
     if OTHER in line.text:
         doubts.insert(0, Doubt(line.text.index(OTHER), "is not one that the reader knows"))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from vsa.sheets import write_csv
 from vsa_reading.checking.outcomes import OPEN, RIGHT, UNSURE, WRONG
+
+logger = logging.getLogger(__name__)
 
 WORDS = (RIGHT, WRONG, UNSURE, OPEN)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
@@ -42,7 +46,7 @@ class Numbering:
 
     def number(self, label: str, text: str, among_labels: bool) -> str:
         """Empty for stray writing, which must not shift the exercises after it."""
-        if not label and not re.search(r"[=<>≤≥≈]|\d[-+×÷/·]\d", text):
+        if not label and not re.search(r"[=<>≤≥≈]|\d[-+×÷·]\d", text):
             return ""
         self._places += 1
         if label:
@@ -81,8 +85,14 @@ class Marks:
         self.rows.append(Row(image, None, "", UNSURE, reason, pupil=pupil, mark=UNSURE))
 
     def write(self, path: Path) -> None:
+        """A table with a row that this one lacks, such as a teacher's correction, is kept aside."""
+        earlier = path.read_bytes() if path.exists() else b""
         # Without the byte-order mark, Excel garbles × and ÷.
         write_csv(path, Row._fields, ([*map(_as_text, row)] for row in self.rows), "utf-8-sig")
+        if set(earlier.splitlines()) - set(path.read_bytes().splitlines()):
+            names = (path.with_stem(f"{path.stem}-earlier-{number}") for number in count(1))
+            (kept := next(name for name in names if not name.exists())).write_bytes(earlier)
+            logger.warning("%s had other rows, so it is kept as %s.", path, kept.name)
 
 
 def summary(rows: Iterable[Row]) -> str:

@@ -55,7 +55,12 @@ def find_pictures(
     firsts = {path.resolve(): path for path in reversed(names)}
     names = {path: name for path, name in names.items() if firsts[path.resolve()] == path}
     distinct = names
-    if len(set(names.values())) < len(names):
+    # Two files, or two pupils' folders, that were found under one name.
+    places = {
+        (name.parts[0], path.absolute().parents[len(name.parts) - 1])
+        for path, name in names.items()
+    }
+    if len({first for first, _ in places}) < len(places):
         common = os.path.commonpath([path.resolve() for path in names])
         distinct = {path: path.resolve().relative_to(common) for path in names}
     return [

@@ -13,6 +13,7 @@ from vsa_reading.tree import Column
 
 # The least probability of a symbol, in a line that is called right and in one that is called wrong.
 SURE_FROM, SURE_TO_FAIL = 0.65, 0.85
+OTHER_TINT = 0.3  # of the ink's contrast, in one of red, green and blue
 SOLID_FROM = 0.7  # of the darkest ink, all over the middle of a digit
 # In heights of a digit:
 BROKEN_NUMBER = 1.4  # between two digits, which then may not be one number
@@ -86,6 +87,39 @@ def doubts_at_edges(line: Line, width: int, height: float) -> Iterator[Doubt]:
     if margins.min() < AT_EDGE and margins.max() > 4 * AT_EDGE:
         place = (0, len(line.symbols) - 1)[margins.argmin()]
         yield Doubt(place, "is at the picture's edge, which may cut the line", only_if_false=True)
+
+
+def doubts_of_dots(line: Line, spots: Sequence[Spot], height: float) -> Iterator[Doubt]:
+    """A dot or a bar over a decimal's digit may say that it recurs."""
+    if found := re.search(r"\.\d+$", line.text):
+        marks = [spot.box for spot in spots if spot.name in ".·-" and spot.presence > 0.5]
+        for place in range(found.start() + 1, found.end()):
+            left, top, right, _ = line.symbols[place].box
+            if any(
+                box[0] < right and box[2] > left and -2 < top - box[3] < height / 2 for box in marks
+            ):
+                yield Doubt(place, "has a mark above it", only_if_false=True)
+
+
+def doubts_of_colour(line: Line, image: np.ndarray) -> Iterator[Doubt]:
+    """A last digit in another ink may be a teacher's stroke. `image` is (H, W, 3)."""
+
+    def tint(symbol: Symbol) -> np.ndarray:
+        left, top, right, bottom = symbol.box.astype(int)
+        pixels = image[top : bottom + 1, left : right + 1].reshape(-1, 3).astype(float)
+        if not len(pixels):
+            return np.zeros(3)
+        off_paper = pixels - np.median(pixels, axis=0)
+        ink = off_paper[abs(off_paper).sum(axis=1).argsort()[-len(pixels) // 10 :]].mean(axis=0)
+        return (ink - ink.mean()) / max(abs(ink).max(), 1)
+
+    pair = line.symbols[-2:]
+    if (
+        len(pair) == 2
+        and line.text[-2:].isdigit()
+        and abs(tint(pair[0]) - tint(pair[1])).max() > OTHER_TINT
+    ):
+        yield Doubt(len(line.symbols) - 1, "is in another ink")
 
 
 def _is_blotted(symbol: Symbol, ink: np.ndarray) -> bool:

@@ -18,6 +18,7 @@ MIN_CONTRAST = 0.09  # of the paper's brightness
 CLEAR_OF_GRAIN, ABOVE_GRAIN = 5.5, 3.2
 FAINTEST = 0.15  # of the darkest ink
 MAX_TILT = 30  # degrees
+BORDER_FROM = 0.55  # of the darkest ink
 FEW_POINTS = 15_000  # of ink
 RULE_STRETCH = 7  # pixels; so a rule may lean by 8°, as perspective makes it
 
@@ -56,6 +57,18 @@ def without_rules(ink: np.ndarray, length: float) -> tuple[np.ndarray, np.ndarra
     """`ink` less every nearly upright line longer than `length`, and less the level ones too."""
     upright, level = _rules(ink, length), _rules(ink.T, length).T
     return (ink - upright).clip(min=0), (ink - np.maximum(upright, level)).clip(min=0)
+
+
+def without_borders(sheet: Sheet, length: float) -> Sheet:
+    """Less the dark upright lines of a table or a frame, whose corners would pass for symbols."""
+    if len(sheet.ink) < length:
+        return sheet
+    rules = _rules(sheet.ink, length)
+    rules[rules < BORDER_FROM * sheet.ink.max()] = 0
+    is_border = rules.any(axis=0)
+    if (is_border[1:] > is_border[:-1]).sum() < 2:  # one may be the stroke of a tall root
+        return sheet
+    return sheet._replace(ink=np.where(ndimage.maximum_filter1d(rules, 3) > 0, 0, sheet.ink))
 
 
 def _rules(ink: np.ndarray, length: float) -> np.ndarray:

@@ -63,6 +63,9 @@ def _cut(row: Piece, height: float) -> list[Piece]:
         if room[len(before) - 1] > NEAR_COLUMN and before.count("(") <= before.count(")"):
             cuts.add(len(before) - 1)
     for first, second in pairwise(place for place, name in enumerate(text) if name in RELATIONS):
+        is_working = first == 0 or first - 1 in cuts  # two lines that start with =, side by side
+        if room[second - 1] > FAR_COLUMN * (1 if is_working else 2) and second > first + 1:
+            cuts.add(second - 1)
         widest = first + int(gaps[first:second].argmax())
         if gaps[widest] > (NO_ANSWER if signed[widest] else NEAR_COLUMN):
             cuts |= {widest} if cuts.isdisjoint(range(first, second)) else set()

@@ -3,12 +3,20 @@
 import numpy as np
 
 from vsa_reading.spotting.spots import Spot
-from vsa_reading.symbols import BAR, ROOT
+from vsa_reading.symbols import BAR, RELATIONS, ROOT
 
 RULE_FROM, ALWAYS_RULE = 7, 30  # heights of a digit
 
 
 def without_strays(spots: list[Spot], height: float) -> list[Spot]:
+    relations = [s.anchor for s in spots if s.name in RELATIONS and s.presence > 0.8]
+
+    def is_frame(spot: Spot) -> bool:
+        """The corner of a frame looks like a root, but no root holds an equation."""
+        left, top, right, bottom = spot.box
+        return any(left < x < right - height and top < y < bottom for x, y in relations)
+
+    spots = [spot for spot in spots if spot.name != ROOT or not is_frame(spot)]
     return _without_ghosts(_without_rules(spots, height))
 
 

@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
-
-import numpy as np
+from typing import NamedTuple
 
 from vsa_reading.lines import Doubt, Line, Symbol
 from vsa_reading.parsing.geometry import around
-from vsa_reading.parsing.items import drop
+from vsa_reading.parsing.stacks import SIGNS, Number, Stack, as_digit, is_level
 from vsa_reading.spotting.spots import Spot
-from vsa_reading.symbols import BAR, DIGITS, LETTERS, RELATIONS, SYMBOLS, Role
+from vsa_reading.symbols import BAR, Role
 from vsa_reading.tree import Column
 
-# In heights of a digit:
-SHORTEST_RULE = 1.1
-PAST_RULE, SIGN_WITHIN = 0.6, 2.2  # how far a digit, and a sign, may stand beyond the rule's ends
-ROW_GAP = 1.5  # from a rule or a row to the next row
-DIGIT_GAP = 1.4  # within a number
-CARRY_BELOW = 0.62  # a digit this small is a carry, whatever the network says
-SMALL_ROW = 0.8  # and so is a whole row this small
-SPARE = 8  # by which a rule may be longer than the numbers
-MOST_TERMS = 8
-_SIGNS = {"+": "+t", "-": "-", "×": "×x"}
-_LIKE_DIGITS = {"0": "o", "1": "l/i()", "2": "z", "5": "s", "6": "b", "9": "gq"}
+SHORTEST_RULE = 1.1  # heights of a digit
 
-Number = list[Spot]  # from left to right
+
+class _Sum(NamedTuple):
+    terms: list[Number]  # from the top
+    sign: Spot | None
+    partials: list[Number]
+    answer: Number
+    is_whole: bool  # no further row stands right above or below it
+
+    @property
+    def name(self) -> str:
+        return _name_of(self.sign)
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [number for number in (*self.terms, *self.partials, self.answer) if number]
 
 
 def read_columns(spots: list[Spot], height: float) -> tuple[list[Line], list[Spot]]:
@@ -34,227 +36,91 @@ def read_columns(spots: list[Spot], height: float) -> tuple[list[Line], list[Spo
     lines, free = [], dict.fromkeys(spots)
     rules = [s for s in spots if s.name == BAR and s.box[2] - s.box[0] > SHORTEST_RULE * height]
     for rule in sorted(rules, key=lambda rule: rule.box[1]):
-        if rule in free and (found := _Sum(rule, list(free), height).read()):
-            lines.append(found[0])
-            for spot in found[1]:
+        if rule in free and (found := _find(stack := Stack(rule, list(free), height))):
+            line, used = _as_line(found, stack)
+            lines.append(line)
+            for spot in used:
                 free.pop(spot, None)
     return lines, list(free)
 
 
-class _Sum:
-    """What stands around one bar, which may be the rule of a column sum."""
-
-    def __init__(self, rule: Spot, spots: list[Spot], height: float) -> None:
-        self.rule, (left, right), reach = rule, rule.box[::2], SIGN_WITHIN * height
-        self.near = [
-            spot
-            for spot in spots
-            if spot is not rule and spot.box[2] > left - reach and spot.box[0] < right + reach
-        ]
-        past = PAST_RULE * height
-        within = [spot for spot in self.near if left - past < spot.anchor[0] < right + past]
-        digits = [s for s in within if _is_digit(s)]
-        above = [s for s in digits if -4 * height < drop(rule, s.box)[1] and _middle(rule, s) < 0]
-        sizes = [_height(spot) for spot in above if spot.roles[Role.SMALL] < 0.5]
-        self.height = float(np.median(sizes)) if sizes else height
-        self.carries = [spot for spot in digits if self._smallness(spot) > 0.5]
-        self.digits = [spot for spot in digits if spot not in self.carries]
-        self.points = [spot for spot in within if spot.name in ".·" and spot.presence > 0.5]
-        self.bars = [
-            spot
-            for spot in self.near
-            if spot.name == BAR and _shared(spot.box, rule.box) > 0.5 * (right - left)
-        ]
-
-    def read(self) -> tuple[Line, list[Spot]] | None:
-        terms = self._without_carries(list(self._rows(self.rule, -1))[:MOST_TERMS], 2)
-        sign = self._sign(terms) if len(terms) > 1 else None
-        name = max(_SIGNS, key=lambda name: sign.chance(_SIGNS[name])) if sign else ""
-        terms = (terms if name in ("+", "") else terms[:2])[::-1]
-        if len(terms) < 2 or self._is_fraction(terms, sign):
-            return None
-        below, second = list(self._rows(self.rule, 1)), self._bar_below(self.rule)
-
-        partials: list[Number] = []
-        if name == "×" and second and len(below) > 1 and (last := list(self._rows(second, 1))):
-            partials, below = below, last
-        answer = self._without_carries(below, 1)[0] if below else []
-        numbers = [*terms, *partials, answer]
-        left, top, right, bottom = around([self.rule.box, *(s.box for n in numbers for s in n)])
-        margin = 1.3 * self.height
-        extras = [
-            spot
-            for spot in (*self.carries, *self.bars, *(s for s in self.near if _is_stray(s)))
-            if top - margin < spot.anchor[1] < bottom + margin * (0.7 if spot in self.bars else 1)
-            and (spot in self.bars or left < spot.anchor[0] < right + self.height / 2)
-        ]
-        extras += [
-            s
-            for s in self.near
-            if s.name == "+"
-            and any(_is_level(s, n) for n in (*partials, *terms))
-            and s.box[0] < right
-        ]
-
-        named = [(spot, *_digit(spot)) for spot in terms[0]]
-        named += [(sign, name, sign.chance(_SIGNS[name]))] if sign else []
-        named += [(spot, *_digit(spot)) for number in terms[1:] for spot in number]
-        named += [(self.rule, "=", 1.0)]
-        named += [(spot, *_digit(spot)) for number in (*partials, answer) for spot in number]
-        symbols = [Symbol(n, s.box, min(p * s.presence * s.sureness, 1)) for s, n, p in named]
-        column = Column(tuple(map(_text, terms)), name, _text(answer), tuple(map(_text, partials)))
-        spots = [spot for spot, *_ in named]
-        doubts = tuple(self._doubts(spots, numbers, extras))
-        return Line(symbols, doubts, (column,)), spots + extras
-
-    def _without_carries(self, rows: list[Number], least: int) -> list[Number]:
-        """`rows` up to the first, after the `least` that are needed, whose digits are all small."""
-        for place in range(least, len(rows)):
-            usual = np.median([_height(spot) for row in rows[:place] for spot in row])
-            if max(map(_height, rows[place])) < SMALL_ROW * usual:
-                self.carries += rows[place]
-                return rows[:place]
-        return rows
-
-    def _smallness(self, spot: Spot) -> float:
-        """The probability that a digit is a carry."""
-        share = _height(spot) / self.height
-        by_role = float(spot.roles[[Role.SMALL, Role.RAISED]].sum())
-        by_size = min(0.5 + 4 * (CARRY_BELOW - share), 1) * (spot.name not in "0o")
-        return max(by_role * (1 if share < 0.85 else 0.4), by_size)
-
-    def _rows(self, bar: Spot, side: int) -> Iterator[Number]:
-        """The numbers above (-1) or below (1) `bar`, from the nearest, up to a gap or a bar."""
-        walls = [d for other in self.bars if (d := side * _middle(bar, other)) > self.height / 2]
-        places = {
-            s: d
-            for s in self.digits
-            if 0 < (d := side * _middle(bar, s)) < min(walls, default=np.inf)
-        }
-        reached = 0.0
-        while places:
-            nearest = min(places.values())
-            row = [s for s, d in places.items() if d < nearest + 0.6 * max(self.height, _height(s))]
-            size = float(np.median([_height(spot) for spot in row]))
-            if nearest - size / 2 - reached > ROW_GAP * self.height * (0.8 if reached else 1):
-                return
-            reached = float(np.median([places.pop(spot) for spot in row])) + size / 2
-            yield self._number(sorted(row, key=lambda spot: spot.anchor[0]))
-
-    def _number(self, row: list[Spot]) -> Number:
-        """The digits of `row` that run together at its right, with their point, but no label."""
-        gaps = [
-            b.box[0] - a.box[2] > DIGIT_GAP * self.height or a.name == ")" for a, b in pairwise(row)
-        ]
-        row = row[max((place + 1 for place, gap in enumerate(gaps) if gap), default=0) :]
-        left, top, right, bottom = around([spot.box for spot in row])
-        points = [
-            s
-            for s in self.points
-            if left < s.anchor[0] < right and top < s.anchor[1] < bottom + self.height / 3
-        ]
-        return sorted(row + points, key=lambda spot: spot.anchor[0])
-
-    def _sign(self, terms: list[Number]) -> Spot | None:
-        """`terms` run upwards. A sign stands before the lowest, or else after it."""
-        top, bottom = around([spot.box for number in terms[:2] for spot in number])[1::2]
-        left, right = around([spot.box for spot in terms[0]])[::2]
-        signs = [
-            spot
-            for spot in self.near
-            if spot.chance("".join(_SIGNS.values())) > 0.5
-            and spot not in self.bars
-            and top < spot.anchor[1] < bottom
-            and _middle(self.rule, spot) < -0.25 * self.height
-            and not left < spot.box[::2].mean() < right
-            and spot.box[0] < self.rule.box[2] + self.height
-        ]
-        return min(signs, key=lambda s: (s.box[0] > left, abs(s.box[2] - left)), default=None)
-
-    def _is_fraction(self, terms: list[Number], sign: Spot | None) -> bool:
-        """Whether the rows are of separate lines, the last of which may be a numerator."""
-        first, last = (around([spot.box for spot in terms[end]]) for end in (0, -1))
-        if not sign and any(0 < first[1] - bar.anchor[1] < 0.7 * self.height for bar in self.bars):
-            return True
-        left, right = self.rule.box[::2]
-        for spot in self.near:
-            is_between = first[1::2].mean() < spot.anchor[1] < last[1::2].mean()
-            parts_rows = is_between and min(_shared(spot.box, first), _shared(spot.box, last)) > 0
-            if spot.name == BAR and spot.presence > 0.8 and parts_rows:
-                return True
-            gap = max(left - spot.box[2], spot.box[0] - right) if spot is not sign else np.inf
-            is_on_rule = abs(_middle(self.rule, spot)) < 0.35 * self.height
-            if is_on_rule and spot.name in f"+×÷{RELATIONS}" and gap < self.height:
-                return True
-            is_foreign = spot.name in f"÷√{RELATIONS}{LETTERS}" and not _is_digit(spot)
-            if is_foreign and gap < 0 and any(_is_level(spot, number) for number in terms):
-                return True
-        if right - left > max(first[2] - first[0], last[2] - last[0]) + SPARE * self.height:
-            return True
-        ends = [number[-1].box[2] for number in terms]
-        has_point = any(spot in self.points for number in terms for spot in number)
-        return np.ptp(ends) > (2.6 if has_point else 1.5 if sign else 0.6) * self.height
-
-    def _bar_below(self, bar: Spot) -> Spot | None:
-        lower = [other for other in self.bars if _middle(bar, other) > self.height]
-        return min(lower, key=lambda other: other.anchor[1], default=None)
-
-    def _doubts(
-        self, spots: list[Spot], numbers: list[Number], extras: list[Spot]
-    ) -> Iterator[Doubt]:
-        for place, spot in enumerate(spots):
-            if spot in self.digits and self._smallness(spot) > 0.25:
-                yield Doubt(place, "may be a carry", only_if_false=True)
-            if spot.roles[Role.STRUCK] > 0.5 and spot not in numbers[0]:
-                yield Doubt(place, "is crossed out")
-        for number in filter(None, numbers[1:]):
-            if any(
-                s in self.carries and _is_level(s, number) and self._smallness(s) < 0.8
-                for s in extras
-            ):
-                yield Doubt(
-                    spots.index(number[0]), "has a small digit beside it", only_if_false=True
-                )
+def _find(stack: Stack) -> _Sum | None:
+    above = stack.without_carries(list(stack.rows(stack.rule, -1)), 2)
+    sign = stack.sign(above) if len(above) > 1 else None
+    most = len(above) if _name_of(sign) in ("+", "") else min(len(above), 2)
+    # The top rows may be a label, or the line above.
+    counts = (n for n in range(most, 1, -1) if not stack.is_fraction(above[:n][::-1], sign))
+    if not (count := next(counts, 0)) or (count < most and not sign):
+        return None
+    below, partials = list(stack.rows(stack.rule, 1)), list[Number]()
+    second = stack.bar_below(stack.rule) if _name_of(sign) == "×" and len(below) > 1 else None
+    if second and (last := list(stack.rows(second, 1))):
+        partials, below = below, last
+    below = [row for row in stack.without_carries(below, 1)[:2] if not stack.goes_on(row)]
+    is_whole = len(below) < 2 and all(map(stack.goes_on, above[count : count + 1]))
+    return _Sum(above[:count][::-1], sign, partials, below[0] if below else [], is_whole)
 
 
-def _digit(spot: Spot) -> tuple[str, float]:
-    """The likeliest digit or point, and its probability. In a column, a z is a 2."""
-    if spot.name in ".·":
-        return ".", spot.chance(".·")
-    chances = spot.names[: len(DIGITS)].copy()
-    for digit, others in _LIKE_DIGITS.items():
-        chances[SYMBOLS.index(digit)] += spot.chance(others) * (0.5 if others == "l/i()" else 0.9)
-    return DIGITS[chances.argmax()], float(chances.max())
+def _as_line(found: _Sum, stack: Stack) -> tuple[Line, list[Spot]]:
+    """The line, and all the spots that it accounts for."""
+
+    def digits(numbers: list[Number]) -> list[tuple[Spot, str, float]]:
+        return [(spot, *as_digit(spot)) for number in numbers for spot in number]
+
+    def texts(numbers: list[Number]) -> tuple[str, ...]:
+        return tuple("".join(name for _, name, _ in digits([number])) for number in numbers)
+
+    terms, sign, partials, answer, _ = found
+    named = digits(terms[:1])
+    named += [(sign, found.name, sign.chance(SIGNS[found.name]))] if sign else []
+    named += [*digits(terms[1:]), (stack.rule, "=", 1.0), *digits([*partials, answer])]
+    symbols = [Symbol(n, s.box, min(p * s.presence * s.sureness, 1)) for s, n, p in named]
+    spots = [spot for spot, *_ in named]
+    extras = _extras(found, stack)
+    column = Column(texts(terms), found.name, *texts([answer]), texts(partials))
+    return Line(symbols, tuple(_doubts(found, stack, spots, extras)), (column,)), spots + extras
 
 
-def _is_digit(spot: Spot) -> bool:
-    if spot.name in ".·" or spot.path is not None or spot.presence < 0.4:
-        return False
-    if spot.name.isalpha() or spot.name == "?":
-        return spot.chance(DIGITS) > 0.02 or spot.chance("".join(_LIKE_DIGITS.values())) > 0.5
-    return spot.chance(DIGITS) > (0.05 if spot.name in "/()" else 0.4)
+def _extras(found: _Sum, stack: Stack) -> list[Spot]:
+    """Its carries, its further rules and its repeated plus signs, which change nothing."""
+    left, top, right, bottom = around([stack.rule.box, *(s.box for n in found.numbers for s in n)])
+    margin, extras = 1.3 * stack.height, []
+    added = found.terms if found.name == "+" else found.partials
+    for spot in stack.near:
+        x, y = spot.anchor
+        is_small = spot in stack.carries or spot.presence < 0.5 or spot.roles[Role.SMALL] > 0.5
+        is_carry = is_small and left < x < right + margin / 2 and top - margin < y < bottom + margin
+        is_rule = spot in stack.bars and top - margin < y < bottom + 0.7 * margin
+        if (
+            is_carry
+            or is_rule
+            or (spot.name == "+" and x < right and any(is_level(spot, n) for n in added))
+        ):
+            extras.append(spot)
+    return extras
 
 
-def _is_stray(spot: Spot) -> bool:
-    return spot.presence < 0.5 or spot.roles[Role.SMALL] > 0.5
+def _doubts(found: _Sum, stack: Stack, spots: list[Spot], extras: list[Spot]) -> Iterator[Doubt]:
+    for place, spot in enumerate(spots):
+        if spot in stack.digits and stack.smallness(spot) > 0.25:
+            yield Doubt(place, "may be a carry", only_if_false=True)
+        if spot.roles[Role.STRUCK] > 0.5 and spot not in found.terms[0]:
+            yield Doubt(place, "is crossed out")
+    if not found.is_whole or (
+        len(found.terms) > 2 and len(found.terms[0]) == 1 < len(found.terms[1])
+    ):
+        yield Doubt(0, "is in a column whose first or last row is unclear", only_if_false=True)
+    left = min(stack.rule.box[0], *(spot.box[0] for spot in spots))
+    for number in found.numbers:
+        place, (start, _, end, _) = spots.index(number[0]), around([spot.box for spot in number])
+        for spot in (each for each in stack.near if each not in spots and is_level(each, number)):
+            x, is_sign = spot.box[::2].mean(), spot.name in "+-×"
+            first = min(left - stack.height / 2, start - stack.height) if is_sign else start
+            if spot not in extras and first < x < end + stack.height / 2:
+                yield Doubt(place, "has a sign beside it that does not fit a column sum")
+            elif spot in stack.carries and stack.smallness(spot) < 0.8 and place:
+                yield Doubt(place, "has a small digit beside it", only_if_false=True)
 
 
-def _text(number: Number) -> str:
-    return "".join(_digit(spot)[0] for spot in number)
-
-
-def _height(spot: Spot) -> float:
-    return float(spot.box[3] - spot.box[1])
-
-
-def _middle(bar: Spot, spot: Spot) -> float:
-    return sum(drop(bar, spot.box)) / 2
-
-
-def _is_level(spot: Spot, number: Number) -> bool:
-    top, bottom = around([each.box for each in number])[1::2]
-    return bool(top < spot.anchor[1] < bottom)
-
-
-def _shared(a: np.ndarray, b: np.ndarray) -> float:
-    return float(min(a[2], b[2]) - max(a[0], b[0]))
+def _name_of(sign: Spot | None) -> str:
+    return max(SIGNS, key=lambda name: sign.chance(SIGNS[name])) if sign else ""

@@ -342,3 +342,26 @@ def test_neither_pages_nor_crops_stay_in_memory(command, monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < Path("out/report.html").stat().st_size / 2
+
+
+def test_a_rerun_keeps_a_table_that_was_corrected(command):
+    typeset("2+2=5").save("sum.png")
+    for _ in range(2):
+        assert command("sum.png", "--output", "marks.csv")[0] == 0
+    assert [path.name for path in Path().glob("*.csv")] == ["marks.csv"]
+    corrected = Path("marks.csv").read_bytes().replace(b"wrong", b"right")
+    Path("marks.csv").write_bytes(corrected)
+    assert command("sum.png", "--output", "marks.csv")[0] == 0
+    assert Path("marks-earlier-1.csv").read_bytes() == corrected
+
+
+def test_pupils_of_one_name_in_two_classes_stay_apart(command):
+    for name in ("a/anna/1.png", "b/anna/2.png"):
+        Path(name).parent.mkdir(parents=True)
+        typeset("2+2=4").save(name)
+    assert command("a", "b", "--output", "marks.csv")[0] == 0
+    with Path("marks.csv").open(encoding="utf-8-sig", newline="") as table:
+        assert [Path(row["pupil"]).parts for row in csv.DictReader(table)] == [
+            ("a", "anna"),
+            ("b", "anna"),
+        ]

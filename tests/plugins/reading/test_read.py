@@ -216,6 +216,69 @@ def test_a_column_sum_is_spelled_as_its_line(read, picture, text, true):
     assert verdicts(read(picture())) == [(text, true)]
 
 
+@pytest.mark.parametrize(
+    ("rows", "allowed"),
+    [
+        (["45", "- 23", "--", "-22"], {None, False}),
+        (["23", "- 45", "--", "-22"], {None, True}),
+        (["90", "+ 20", "- 30", "--", "140"], {None, False}),
+        (["90", "+ 20", "- 30", "--", "80"], {None, True}),
+        (["90", "- 20", "- 30", "--", "40"], {None, True}),
+        ([".75", "+ .50", "--", "125"], {None, False}),
+        (["2:45", "+1:30", "--", "4:15"], {None, True}),
+        (["23", "× 14", "--", "92", "230", "322"], {None, True}),
+        (["47", "+ 38", "--", "15", "70", "--", "85"], {None, True}),
+        (["1 ", "47", "+ 38", "--", "85"], {None, True}),
+    ],
+)
+def test_no_part_of_a_column_is_judged_without_the_rest(read, rows, allowed):
+    assert {true for _, true in verdicts(read(column(*rows)))} <= allowed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. 5+2=3.5\n2. 5+1=3.5",
+        "1) 3+4=7\n2.5+1=3.5\n3) 1+1=2",
+        "1- 3+4=7\n2- 5+4=9",
+        "10: 2=5\n12: 3=4",
+        "Double 4+1=10",
+        "Round 3.46=3.5",
+        "$3+$4=$7",
+        "|-3|=3",
+        "1) 2×3+4\t2) 5×2+1\n     =10\t     =11",
+    ],
+)
+def test_a_right_answer_is_not_called_wrong_for_what_stands_before_it(read, text):
+    assert False not in dict(verdicts(read(typeset(text)))).values()
+
+
+@pytest.mark.parametrize("answer", ["\n\n    x=4", "\t x=4"])
+def test_an_answer_that_stands_apart_still_belongs_to_its_working(read, answer):
+    reading = read(typeset("1) 2x+1=7\t\n    2x=6" + answer))
+    assert [exercise["verdict"] for exercise in reading["exercises"]] == ["wrong"]
+
+
+@pytest.mark.parametrize("first", ["20-5-3", "What is 12-5"])
+def test_a_question_is_not_taken_for_a_date_or_a_title(read, first):
+    assert len(read(typeset(f"{first}\n3+4=7"))["lines"]) == 2
+
+
+def test_a_teachers_stroke_is_no_digit(read):
+    ImageDraw.Draw(page := typeset("3+4=7  ")).line((232, 84, 222, 113), "red", 3)
+    assert read(page)["true"] is not False
+
+
+def test_a_table_with_all_its_borders_is_read_cell_by_cell(read):
+    page = typeset("12+5=17\t6×7=48\n30-8=22\t45÷9=5\n1+10=11\t9-2=7")
+    for step in range(6):
+        left, top = 50 + (page.width - 70) // 2 * (step % 2), 64 + 70 * (step // 2)
+        ImageDraw.Draw(page).rectangle(
+            (left, top, left + (page.width - 70) // 2, top + 70), None, "black", 2
+        )
+    assert [true for _, true in verdicts(read(page))] == [True, False, True, True, True, True]
+
+
 def test_working_stays_together_and_its_first_slip_is_marked(read):
     reading = read(typeset("1) 2x+1=7\t2) 3y-4=11\n    2x=8\t    3y=15\n    x=4\t    y=5"))
     assert [line["verdict"] for line in reading["lines"][:3]] == ["open", "wrong", "right"]

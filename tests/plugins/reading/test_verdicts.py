@@ -404,3 +404,8 @@ def test_arithmetic_does_not_import_sympy():
         "assert holds('√{8}=2√{2}') and 'sympy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, str(ROOT / "tests")], check=True)
+
+
+def test_a_length_may_lose_its_negative_root():
+    lasts = [judge(page(f"{letter}²=9+16, {letter}=5"))["lines"][-1]["verdict"] for letter in "cx"]
+    assert lasts == ["unsure", "wrong"]
