@@ -136,5 +136,5 @@ def _in_picture(line: Line, look: _Look) -> Line:
 
     line = moved(line, lambda box: look.sheet.box_in_picture(box).clip(0, size * 2))
     return moved(
-        line.doubting(*doubts.doubts_at_edges(line, size[0], zoom * look.height)), turned_back
+        line.doubting(*doubts.doubts_at_edges(line, size, zoom * look.height)), turned_back
     )

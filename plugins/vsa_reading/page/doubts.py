@@ -19,7 +19,7 @@ SOLID_FROM = 0.7  # of the darkest ink, all over the middle of a digit
 BROKEN_NUMBER = 1.4  # between two digits, which then may not be one number
 LOOSE_NUMBER = 0.5  # the same, in a line whose other digits stand three times as close
 STRAY_WITHIN = 7
-AT_EDGE = 0.15
+AT_EDGE, ROOM_OPPOSITE = 0.15, (0.6, 3)  # across, and down
 
 
 def doubts_within(line: Line, ink: np.ndarray, height: float) -> Iterator[Doubt]:
@@ -81,12 +81,13 @@ def doubts_around(line: Line, page: Sequence[Line], height: float) -> Iterator[D
             yield Doubt(0, "is in a line with other writing close to it")
 
 
-def doubts_at_edges(line: Line, width: int, height: float) -> Iterator[Doubt]:
-    """For a line in a picture's own pixels. A tight crop touches both sides, and cuts neither."""
-    margins = np.array([line.box[0], width - line.box[2]]) / height
-    if margins.min() < AT_EDGE and margins.max() > 4 * AT_EDGE:
-        place = (0, len(line.symbols) - 1)[margins.argmin()]
-        yield Doubt(place, "is at the picture's edge, which may cut the line", only_if_false=True)
+def doubts_at_edges(line: Line, size: tuple[int, ...], height: float) -> Iterator[Doubt]:
+    """`size` is the picture's, (W, H). A tight crop touches both sides, and cuts neither."""
+    for axis, room in enumerate(ROOM_OPPOSITE):
+        margins = np.array([line.box[axis], size[axis] - line.box[axis + 2]]) / height
+        if margins.min() < AT_EDGE and margins.max() > room:
+            place = (0, len(line.symbols) - 1)[margins.argmin()]
+            yield Doubt(place, "is at the picture's edge, which may cut it", only_if_false=True)
 
 
 def doubts_of_dots(line: Line, spots: Sequence[Spot], height: float) -> Iterator[Doubt]:

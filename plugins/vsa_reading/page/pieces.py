@@ -85,4 +85,7 @@ def _trimmed(piece: Piece, height: float) -> Piece:
         if not is_speck(part := piece[start:end])
         or any(item.name == BAR and item.spot.presence > 0.8 for item in part)
     ]
-    return piece[kept[0][0] : kept[-1][1]]
+    piece = piece[kept[0][0] : kept[-1][1]]
+    # The end of a rule of the paper may lie before a label.
+    is_stray = piece[0].name == BAR and re.match(r"-\(?\d{1,2}(\)|\.(\D|$))", text_of(piece))
+    return piece[1:] if is_stray and piece[0].spot.presence < 1 else piece

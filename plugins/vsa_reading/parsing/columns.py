@@ -74,7 +74,10 @@ def _as_line(found: _Sum, stack: Stack) -> tuple[Line, list[Spot]]:
     named = digits(terms[:1])
     named += [(sign, found.name, sign.chance(SIGNS[found.name]))] if sign else []
     named += [*digits(terms[1:]), (stack.rule, "=", 1.0), *digits([*partials, answer])]
-    symbols = [Symbol(n, s.box, min(p * s.presence * s.sureness, 1)) for s, n, p in named]
+    symbols = [
+        Symbol(name, spot.box, min(chance * spot.presence * spot.sureness, 1) if name != "=" else 1)
+        for spot, name, chance in named
+    ]
     spots = [spot for spot, *_ in named]
     extras = _extras(found, stack)
     column = Column(texts(terms), found.name, *texts([answer]), texts(partials))
