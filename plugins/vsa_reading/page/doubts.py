@@ -12,7 +12,7 @@ from vsa_reading.symbols import RELATIONS, Role
 from vsa_reading.tree import Column
 
 # The least probability of a symbol, in a line that is called right and in one that is called wrong.
-SURE_FROM, SURE_TO_FAIL = 0.65, 0.85
+SURE_FROM, SURE_TO_FAIL = 0.4, 0.9
 OTHER_TINT = 0.3  # of the ink's contrast, in one of red, green and blue
 SOLID_FROM = 0.7  # of the darkest ink, all over the middle of a digit
 # In heights of a digit:

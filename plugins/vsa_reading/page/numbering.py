@@ -16,7 +16,8 @@ _CERTAIN = re.compile(
     rf"{_NAME}\.?\){_GOES_ON}|\({_NAME}\)(?=\d.*=|$)|[q?](\d{{1,2}})[.:]{_GOES_ON}"
 )
 # ...but it may like this, so only a page of such labels tells.
-_SIGNED = re.compile(rf"\(?{_NAME}(?:[.·]|[:÷)]{_GOES_ON})")
+# A speck, or the end of a rule of the paper, may lie before it.
+_SIGNED = re.compile(rf"[-.·]?\(?{_NAME}(?:[.·]|[:÷)]{_GOES_ON})")
 _BARE = re.compile(r"\d{1,2}(?=[^-+×÷/·=<>.)0]|$)")
 _LIKE_ONE = str.maketrans("l/", "11")
 

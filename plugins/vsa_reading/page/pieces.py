@@ -33,7 +33,7 @@ def height_of(piece: Piece, usual: float) -> float:
 
 
 def is_speck(piece: Piece) -> bool:
-    return all(item.name in ".·:-" or item.spot.presence < 0.6 for item in piece)
+    return all(s.name in ".·:-" or s.presence < 0.6 for item in piece for s in item.spots)
 
 
 def text_of(piece: Piece) -> str:
@@ -85,7 +85,4 @@ def _trimmed(piece: Piece, height: float) -> Piece:
         if not is_speck(part := piece[start:end])
         or any(item.name == BAR and item.spot.presence > 0.8 for item in part)
     ]
-    piece = piece[kept[0][0] : kept[-1][1]]
-    # The end of a rule of the paper may lie before a label.
-    is_stray = piece[0].name == BAR and re.match(r"-\(?\d{1,2}(\)|\.(\D|$))", text_of(piece))
-    return piece[1:] if is_stray and piece[0].spot.presence < 1 else piece
+    return piece[kept[0][0] : kept[-1][1]]

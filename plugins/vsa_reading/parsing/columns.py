@@ -9,7 +9,7 @@ from vsa_reading.lines import Doubt, Line, Symbol
 from vsa_reading.parsing.geometry import around
 from vsa_reading.parsing.stacks import SIGNS, Number, Stack, as_digit, is_level
 from vsa_reading.spotting.spots import Spot
-from vsa_reading.symbols import BAR, Role
+from vsa_reading.symbols import BAR, DIGITS, Role
 from vsa_reading.tree import Column
 
 SHORTEST_RULE = 1.1  # heights of a digit
@@ -50,7 +50,8 @@ def _find(stack: Stack) -> _Sum | None:
     most = len(above) if _name_of(sign) in ("+", "") else min(len(above), 2)
     # The top rows may be a label, or the line above.
     counts = (n for n in range(most, 1, -1) if not stack.is_fraction(above[:n][::-1], sign))
-    if not (count := next(counts, 0)) or (count < most and not sign):
+    is_plain = all(spot.name in f"{DIGITS}." for number in above for spot in number)
+    if not (count := next(counts, 0)) or not (sign or (count == most and is_plain)):
         return None
     below, partials = list(stack.rows(stack.rule, 1)), list[Number]()
     second = stack.bar_below(stack.rule) if _name_of(sign) == "×" and len(below) > 1 else None

@@ -10,8 +10,14 @@ from vsa_reading.symbols import OTHER, RELATIONS, ROOT
 
 MALFORMED, UNUSUAL, SELDOM = 5.5, 3.0, 1.5
 START, POWER = "^", "ⁿ"  # stand for the start of a row, and for a whole power
-_NEW_LETTER = {**dict.fromkeys("ijlo", 5.0), **dict.fromkeys("efghuvw", 2.2), "x": 0.0}
-_ANY_NEW_LETTER, _FIRST_LETTER = 0.6, 0.8
+_NEW_LETTER = {
+    **dict.fromkeys("ijlo", 5.0),
+    **dict.fromkeys("efghuvw", 2.2),
+    "m": 1.3,
+    "n": 0.2,
+    "x": 0.0,
+}
+_ANY_NEW_LETTER, _FIRST_LETTER = 0.4, 0.6
 _ENDS_A_TERM = {"0", "a", ")", "%", FRACTION, ROOT, POWER, OTHER}
 
 

@@ -99,7 +99,8 @@ def _fraction_parts(bar: Spot, near: list[Item], height: float) -> tuple[list[It
         or right - left > widest + SPARE * height
     ):
         return ()  # a line under an answer, or a rule of the paper
-    if any(all(item.spot.presence < 0.5 or item.is_open for item in part) for part in parts):
+    spots = [[spot for item in part for spot in item.spots] for part in parts]
+    if any(all(spot.presence < 0.5 or spot.name == BAR for spot in part) for part in spots):
         return ()
     return () if beside and not is_long and sum(gaps) > CLOSE * height else parts  # or a minus
 

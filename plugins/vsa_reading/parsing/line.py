@@ -206,6 +206,7 @@ def _reading(
     ):
         name = SPELLED.get(name, name)
         confidence = support[place, name, depth] * item.spot.sureness
+        confidence *= item.spot.presence**0.5 if inner else 1
         if not name:  # its doubt falls on a neighbour
             if symbols:
                 symbols[-1] = symbols[-1]._replace(confidence=symbols[-1].confidence * confidence)

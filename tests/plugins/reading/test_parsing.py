@@ -7,6 +7,8 @@ import pytest
 
 import vsa
 from vsa.data import build_dataset
+from vsa_reading.page.pieces import find_pieces
+from vsa_reading.page.strays import without_strays
 from vsa_reading.parsing.items import Item, nest
 from vsa_reading.parsing.line import read_row
 from vsa_reading.spotting.spots import Spot
@@ -72,3 +74,22 @@ def test_a_symbol_that_may_be_absent_leaves_a_doubt_either_way():
         reading = parsed([*in_a_row("1", "5"), dot])
         assert latex(reading.row) == text
         assert min(symbol.confidence for symbol in reading.symbols) < 0.95
+
+
+def level(name, box, **fields):
+    return spot(
+        name, box, path=np.array([[box[0] + 8 * (name == "√"), box[1]], [box[2], box[1]]]), **fields
+    )
+
+
+def test_a_doubtful_root_does_not_take_what_it_holds_off_the_page():
+    root = level("√", (-12, -6, 60, 22), presence=0.3)
+    (piece,) = find_pieces([nest([*map(Item, [root, *in_a_row("1", "+", "3")])], HEIGHT)], HEIGHT)
+    reading = read_row(piece, HEIGHT)
+    assert latex(reading.row) == r"\sqrt{1+3}" and reading.symbols[0].confidence < 0.6
+
+
+def test_two_short_bars_over_each_other_are_an_equals_sign():
+    first, _, last = in_a_row("2", "=", "2")
+    bars = [level("-", (20, y, 35, y + 2)) for y in (6, 13)]
+    assert latex(parsed(without_strays([first, *bars, last], HEIGHT)).row) == "2=2"
