@@ -81,7 +81,7 @@ def _as_line(found: _Sum, stack: Stack) -> tuple[Line, list[Spot]]:
     ]
     spots = [spot for spot, *_ in named]
     extras = _extras(found, stack)
-    column = Column(texts(terms), found.name, *texts([answer]), texts(partials))
+    column = Column(texts(terms), found.name, texts([answer])[0], texts(partials))
     return Line(symbols, tuple(_doubts(found, stack, spots, extras)), (column,)), spots + extras
 
 
