@@ -19,6 +19,7 @@ STORED = Path(__file__).with_name("format_1") / "labels"
 STUDY = read_json(STORED / "study/study.json")
 RUNS = {run["variant"]: Path("study", run["folder"]) for run in STUDY["runs"]}
 RUNS["grown"] = Path("grown")  # erm, taught green
+RUNS["classifier"] = Path("classifier")  # labels/robust.yaml, as release 0.3 wrote it
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -1,0 +1,262 @@
+BASELINES:
+  DFR_C: 1.0
+  DFR_FITS: 20
+  DRO_RATE: 0.01
+  JTT_FRACTION: 0.02
+  JTT_REPEATS: 50.0
+CLEVR:
+  RENDERED:
+    DEV_SCENES: 300
+    IMAGE_WIDTH: 480
+    SEED: 0
+    TEST_QUESTIONS: 10
+    TEST_SCENES: 400
+    TRAIN_QUESTIONS: 20
+    TRAIN_SCENES: 2400
+  ROOT: ''
+CORRECTNESS:
+  CNN:
+    CHANNELS:
+    - 16
+    - 16
+    - 64
+    - 32
+    DENSE:
+    - 50
+    - 50
+    DISTORTION: 0.1
+    DROPOUT: 0.05
+    KERNELS:
+    - 8
+    - 3
+    - 7
+    - 1
+    STRIDES:
+    - 4
+    - 1
+    - 7
+    - 1
+  TEST_DRAWS: 10
+  TRAIN_DRAWS: 100
+  VAL_DRAWS: 1
+  YOLO:
+    CHANNELS:
+    - 24
+    - 64
+    DENSE: 64
+    GRAYSCALE: true
+    IMAGE_SIZE:
+    - 280
+    - 280
+    KERNELS:
+    - 9
+    - 4
+    STRIDES:
+    - 7
+    - 4
+CURRICULUM:
+  LESSON1:
+    FRACTION: 0.0
+    MAX_DEPTH: 5
+    MAX_OBJECTS: 5
+    SCORERS:
+    - nscl
+  NEW_WORDS:
+    INTERVENTIONS:
+    - recolor
+DATALOADER:
+  NUM_WORKERS: 0
+  QUESTIONS_PER_IMAGE: 0
+DATASETS:
+  LABEL_READER: files
+  TEST:
+  - labels_test
+  TRAIN:
+  - labels_train
+  VAL:
+  - labels_val
+DETECTRON2:
+  COLOR_JITTER: 0.0
+  CONFIG_FILE: ''
+  MIN_SCORE: 0.45
+  OPTIONS: []
+  WEIGHTS: ''
+DISCOVERY:
+  ALLOW: []
+  CLASS_NAMES: true
+  ENABLED: true
+  MAX_OBJECTS: 2000
+  SUSPECTS: []
+  WORDS_FILE: ''
+ESTIMATOR:
+  NAME: robust
+  OPTIONS: []
+FILES:
+  ROOT: .
+  SHIFTED:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  TEST:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  TRAIN:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  VAL:
+    BOXES: ''
+    IMAGES: ''
+    QUESTIONS: ''
+  VOCABULARY: ''
+INPUT:
+  BOX_JITTER: 0.1
+LABELS:
+  ATTRIBUTES: []
+  DEFAULT_SPLIT: train
+  FILE: labels.csv
+  HOLD_OUT: []
+  IMAGE_COLUMN: ''
+  IMAGE_ROOT: ''
+  KEEP: 0.0
+  MISSING:
+  - auto
+  NEAR_DUPLICATES: true
+  PATTERN: ''
+  QUESTIONS_PER_SCENE: 40
+  SOURCE_COLUMN: ''
+  SPELLINGS: auto
+  SPLITS: []
+  SPLIT_COLUMN: ''
+  TEST_SHARE: 0.2
+  VAL_SHARE: 0.1
+  VERSION: 2
+LANGUAGE:
+  GUESS: false
+MNIST:
+  DOWNLOAD: false
+  ROOT: ''
+MODEL:
+  CONCEPTS:
+    DIM: 32
+    GAMMA: 0.85
+    PRIOR_SCALE: 5.0
+    TAU: 0.25
+  DETECTOR: annotated
+  DETECTOR_WEIGHTS: ''
+  DEVICE: auto
+  ENCODER: pretrained
+  EXECUTOR: batched
+  FALLBACK_CONFIG: shipped://everyday/model.yaml
+  FALLBACK_DETECTOR: whole_image
+  FALLBACK_PARSER: grammar
+  FALLBACK_WEIGHTS: shipped://learner.pth
+  FREEZE_BATCH_NORM: false
+  LOSSES:
+  - answer
+  META_ARCHITECTURE: labels
+  PARSER: annotated
+  PARSER_WEIGHTS: ''
+  SAMPLER: ''
+  SCORERS: []
+  WEIGHTS: ''
+NSCL:
+  BACKBONE:
+    NAME: resnet18.a1_in1k
+    PRETRAINED: true
+    SHORT_SIDE: 256
+    WEIGHTS: ''
+  CROP_CNN:
+    MIRROR: true
+    SIZE: 32
+    WIDTHS:
+    - 16
+    - 32
+    - 48
+    - 64
+  FROZEN_ROI:
+    CENTERED: false
+    VIEWS: 4
+  LITERAL: false
+OPEN_WORLD:
+  DETECTOR_REVISION: ''
+  DETECTOR_WEIGHTS: google/owlvit-base-patch32
+  LEEWAY: 0.4
+  MIN_SCORE: 0.05
+  OFFSET_PENALTY: 0.003
+  SHARE_OF_BEST: 0.3
+  SHORTCUT_STRENGTH: 0.25
+OUTPUT_DIR: classifier
+PLUGINS: []
+PRETRAINED:
+  DEPTHS:
+  - 0.33
+  - 0.67
+  - 1.0
+  FINE_TUNE: false
+  RATE_FACTOR: 0.01
+  REVISION: ''
+  SIZE: 28
+  WEIGHTS: backbone
+QUASI_CENTER:
+  ALPHA: 0.01
+  MIN_SAMPLES: 50
+READING:
+  DILATIONS:
+  - 1
+  - 2
+  - 1
+  FONTS: ''
+  HAND_FONTS: ''
+  SCANS: ''
+  STROKES: ''
+RECOLOR:
+  ANSWER_WEIGHT: 1.0
+  ATTRIBUTE: color
+  WEIGHT: 2.0
+ROBUST:
+  INTERVENED_OBJECTS: 128
+  INTERVENTIONS:
+  - recolor
+  - invert
+  - relight
+SEED: 0
+SEQ2SEQ:
+  DROPOUT: 0.1
+  HIDDEN_DIM: 128
+  POSITION_DIM: 50
+  WORD_DIM: 300
+SHORTCUT:
+  CHOOSE_STRENGTH: true
+  FLOOR: 0.01
+  HIDDEN_DIM: 64
+  PAIRS:
+  - - color
+    - shape
+  SPACE: log
+  STRENGTH: 1.0
+  TOLERANCE: 0.3
+SOLVER:
+  AMP: 'off'
+  BASE_LR: 0.001
+  CHECKPOINT_PERIOD: 500
+  CLIP_NORM: 5.0
+  DECAY: linear
+  DECAY_START: 0.5
+  GAMMA: 0.0
+  IMS_PER_BATCH: 64
+  KEEP_BEST: false
+  MAX_ITER: 200
+  MOMENTUM: 0.9
+  OPTIMIZER: adamw
+  PATIENCE: 0
+  WARMUP_FRACTION: 0.0
+  WEIGHT_DECAY: 0.1
+STARTED_IN: /data/labels
+TEST:
+  ANY_IMAGE: false
+  BOX_JITTER: 0.0
+  EVAL_PERIOD: 0
+  IMS_PER_BATCH: 256
+  METRIC: ''
