@@ -14,7 +14,7 @@ from vsa_reading.spotting.network import DIGIT_HEIGHT, as_input
 from vsa_reading.spotting.spots import Spot, View, spot
 from vsa_reading.symbols import ROOT, Role
 
-SIZES = (1.0, 0.8, 1.25)  # of the writing, beside that at which the networks read best
+SIZES = (1.0, 0.85, 1.35)  # of the writing, beside that at which the networks read best
 SAME_SIZE = 1.15
 MOST_PIXELS = 4_000_000  # in a view
 RIVALS_BELOW = 1.5  # two spots on the same ink, whose presences add up to less, are not both there
