@@ -107,7 +107,8 @@ def score_pages(pages: list[tuple[np.ndarray, list[Exercise]]], read: Reader) ->
             found = [reading["lines"][place] for place in np.flatnonzero(is_own)]
             counts = tally(exercise.rows, found)
             counts["found"] = int(bool(found) and lies_on[is_own].sum() == len(found))
-            counts["under_its_number"] = int(bool(found) and found[0]["exercise"] == exercise.label)
+            own = (each["label"] for each in reading["exercises"] if is_own[each["lines"][0]])
+            counts["under_its_number"] = int(next(own, "") == exercise.label)
             for kind in ("all", exercise.kind):
                 kinds.setdefault(kind, Counter()).update(counts)
     return {**kinds, **speed}

@@ -26,7 +26,6 @@ DEEPEST = 3  # powers of powers
 LEVEL_DROP, RAISED_DROP = (0.0, 0.2), (-0.72, 0.24)
 LEVEL_SIZE, RAISED_SIZE = (0.0, 0.24), (-0.42, 0.28)
 ROLE_WEIGHT = 0.8
-SKIPPING = 1.2  # what a symbol that is read usually costs, so that one is not left out to save it
 # Many write or print these alike, so that only their neighbours tell them apart.
 ALIKE = {"x": "×", "×": "x", "o": "0", "l": "1", ".": "·", "·": "."}
 ALIKE_SHARE = 0.12
@@ -142,7 +141,7 @@ def _extended(
     for name, cost, place in options:
         cost += guess.cost + letter_cost(name, guess.letters)
         if not name:
-            yield guess._replace(cost=cost + SKIPPING, choices=(*guess.choices, ("", 0)))
+            yield guess._replace(cost=cost, choices=(*guess.choices, ("", 0)))
             continue
         letters = guess.letters | {name} if name.islower() else guess.letters
         levels = guess.levels or (_Level(Syntax(), place.y, size, top),)
