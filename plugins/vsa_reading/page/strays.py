@@ -6,7 +6,7 @@ from vsa_reading.parsing.geometry import around
 from vsa_reading.spotting.spots import Spot
 from vsa_reading.symbols import BAR, RELATIONS, ROOT, SYMBOLS
 
-RULE_FROM, ALWAYS_RULE = 7, 30  # heights of a digit
+RULE_FROM, ALWAYS_RULE, PAGE_FROM = 7, 30, 15  # heights of a digit
 
 
 def without_strays(spots: list[Spot], height: float) -> list[Spot]:
@@ -15,14 +15,15 @@ def without_strays(spots: list[Spot], height: float) -> list[Spot]:
     def is_frame(spot: Spot) -> bool:
         """The corner of a frame looks like a root, but no root holds an equation."""
         left, top, right, bottom = spot.box
-        return any(left < x < right - height and top < y < bottom for x, y in relations)
+        holds = any(left < x < right - height and top < y < bottom for x, y in relations)
+        return holds or right - left > ALWAYS_RULE * height
 
     spots = [spot for spot in spots if spot.name != ROOT or not is_frame(spot)]
     return _without_ghosts(_with_equals(_without_rules(spots, height), height))
 
 
 def _without_rules(spots: list[Spot], height: float) -> list[Spot]:
-    """A long bar is a rule of the paper if another runs beside it from end to end."""
+    """A long bar is a rule of the paper if it has a twin, or starts at the edge of a page."""
     bars = [s for s in spots if s.name == BAR and s.box[2] - s.box[0] > RULE_FROM * height]
 
     def is_rule(bar: Spot) -> bool:
@@ -33,6 +34,9 @@ def _without_rules(spots: list[Spot], height: float) -> list[Spot]:
         )
 
     rules = set(filter(is_rule, bars))
+    if max((spot.box[3] for spot in spots), default=0) > PAGE_FROM * height:
+        from_edge = (s for s in spots if s.name == BAR and s.box[0] < height / 2)
+        rules |= {spot for spot in from_edge if spot.box[2] > RULE_FROM / 2 * height}
     return [spot for spot in spots if spot not in rules]
 
 

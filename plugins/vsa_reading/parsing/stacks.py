@@ -66,7 +66,10 @@ class Stack:
 
     def rows(self, bar: Spot, side: int) -> Iterator[Number]:
         """The numbers above (-1) or below (1) `bar`, from the nearest, up to a gap or a bar."""
-        walls = [d for other in self.bars if (d := side * _middle(bar, other)) > self.height / 2]
+        # A bar with no digit before it is a rule of the paper, or the second of a double rule.
+        first = min((d for s in self.digits if (d := side * _middle(bar, s)) > 0), default=0)
+        first = max(min(first, 1.3 * self.height), self.height / 2)
+        walls = [d for other in self.bars if (d := side * _middle(bar, other)) > first]
         places = {
             s: d
             for s in self.digits
@@ -113,7 +116,11 @@ class Stack:
             and not left < spot.box[::2].mean() < right
             and spot.box[0] < self.rule.box[2] + self.height
         ]
-        return min(signs, key=lambda s: (s.box[0] > left, abs(s.box[2] - left)), default=None)
+        return min(
+            signs,
+            key=lambda s: (s.box[0] > left, s.presence < 0.8, abs(s.box[2] - left)),
+            default=None,
+        )
 
     def is_fraction(self, terms: list[Number], sign: Spot | None) -> bool:
         """Whether the rows are of separate lines, the last of which may be a numerator."""
