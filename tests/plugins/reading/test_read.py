@@ -401,7 +401,7 @@ def test_the_shipped_reader_is_that_of_its_config():
 @pytest.mark.skipif("VSA_TEST_DATA" not in os.environ, reason="VSA_TEST_DATA is not set")
 @pytest.mark.parametrize(
     ("name", "key", "step", "least"),
-    [("crohme-lines", "equation", 2, 0.75), ("crohme-algebra", "latex", 8, 0.6)],
+    [("crohme-lines", "equation", 2, 0.78), ("crohme-algebra", "latex", 8, 0.6)],
 )
 def test_real_handwriting(read, name, key, step, least):
     folder = Path(os.environ["VSA_TEST_DATA"], name)
