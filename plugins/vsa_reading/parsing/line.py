@@ -6,6 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ DEEPEST = 3  # powers of powers
 LEVEL_DROP, RAISED_DROP = (0.0, 0.2), (-0.72, 0.24)
 LEVEL_SIZE, RAISED_SIZE = (0.0, 0.24), (-0.42, 0.28)
 ROLE_WEIGHT = 0.8
+EVEN_WITHIN = 0.06  # of their height, for digits that stand as evenly as print does
 # Many write or print these alike, so that only their neighbours tell them apart.
 ALIKE = {"x": "×", "×": "x", "o": "0", "l": "1", ".": "·", "·": "."}
 ALIKE_SHARE = 0.12
@@ -59,6 +61,8 @@ class _Guess(NamedTuple):
 def read_row(items: list[Item], height: float, letters: frozenset[str] = frozenset()) -> Reading:
     """`height` is that of the page's digits, and `letters` are known from the rest of the line."""
     items = sorted(items, key=_place)
+    triples = zip(items, items[1:], items[2:], strict=False)
+    items[1:-1] = [_with_surer_slash(*triple) for triple in triples]
     letters |= {
         s.name for item in items for s in item.spots if s.name.islower() and s.names.max() > 0.9
     }
@@ -98,6 +102,18 @@ def with_decimal_points(reading: Reading) -> Reading:
             if is_tight and (is_decimal or re.search(r"\b0$", before)):
                 row[found.start()], symbols[place] = ".", symbols[place]._replace(name=".")
     return reading._replace(row=tuple(row), symbols=symbols)
+
+
+def _with_surer_slash(before: Item, item: Item, after: Item) -> Item:
+    """A stroke that hangs below the even digits on both its sides is no 1."""
+    if item.name != "/" or not (before.name + after.name).isdigit():
+        return item
+    top, foot = np.mean([before.box[1::2], after.box[1::2]], axis=0)
+    slack = EVEN_WITHIN * (foot - top)
+    if abs(before.box[1::2] - after.box[1::2]).max() > slack or item.box[3] < foot + slack:
+        return item
+    names = item.spot.names * [ALIKE_SHARE if name.isalnum() else 1 for name in SYMBOLS]
+    return Item(replace(item.spot, names=names / names.sum()))
 
 
 def _place(item: Item) -> float:

@@ -148,6 +148,11 @@ def test_an_unanswered_exercise_does_not_join_the_next(read):
     assert verdicts(read(typeset("3+4=\t5+6=11"))) == [("3+4=", None), ("5+6=11", True)]
 
 
+@pytest.mark.parametrize("text", ["1/2+1/4=2/6", "3/4-1/4=2/8", "2/3+1/5=3/8"])
+def test_a_printed_slash_in_an_answer_is_sure_enough_to_call_it_wrong(read, text):
+    assert verdicts(read(typeset(text))) == [(text, False)]
+
+
 def test_words_get_no_verdict(read):
     assert {
         true for _, true in verdicts(read(typeset("The quick brown fox\njumps over 1 dog")))
