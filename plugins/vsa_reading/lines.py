@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vsa_reading.parsing.geometry import around
 from vsa_reading.tree import Row
 
 
@@ -45,5 +46,4 @@ class Line(NamedTuple):
 
     @property
     def box(self) -> np.ndarray:
-        boxes = np.array([symbol.box for symbol in self.symbols])
-        return np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]
+        return around([symbol.box for symbol in self.symbols])

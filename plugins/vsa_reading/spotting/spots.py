@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,7 +38,7 @@ class Spot:
     sureness: float = 1.0  # below 1 where it may be part of another symbol
     path: np.ndarray | None = None  # (n, xy) along the level stroke of a bar or a root
 
-    @property
+    @cached_property
     def name(self) -> str:
         return SYMBOLS[self.names.argmax()]
 

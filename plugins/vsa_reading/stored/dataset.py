@@ -13,8 +13,9 @@ from torch import Tensor
 from vsa.config import CfgNode
 from vsa.data import Dataset, Feed
 from vsa_reading.spotting.dataset import SIZES
-from vsa_reading.stored.network import as_input
-from vsa_reading.stored.symbols import FRAME_WIDTH, OTHER, STRIP_HEIGHT, SYMBOLS
+from vsa_reading.spotting.network import as_input
+from vsa_reading.stored.symbols import FRAME_WIDTH, STRIP_HEIGHT, SYMBOLS
+from vsa_reading.symbols import OTHER
 from vsa_reading.writing.exercises import arithmetic
 from vsa_reading.writing.glyphs import Glyphs
 from vsa_reading.writing.hands import Font, Hand
@@ -86,7 +87,7 @@ class Lines(Dataset, Feed):
         padding = (spare // 2, spare - spare // 2), (0, -width % FRAME_WIDTH)
         classes = [SYMBOLS.index(_READ_AS.get(trace.symbol, OTHER)) for trace in scrap.traces]
         boxes = scrap.boxes + np.array([0, 1, 0, 1]) * (spare // 2)
-        return Line(np.pad(as_input(scrap.ink), padding), classes, boxes)
+        return Line(np.pad(as_input(scrap.ink, scrap.ink.max()), padding), classes, boxes)
 
     def collate(self, samples: list[Line]) -> LineBatch:
         widths = np.array([line.strip.shape[1] for line in samples])

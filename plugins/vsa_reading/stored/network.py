@@ -3,20 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from vsa_reading.stored.symbols import BLANK, FRAME_WIDTH, STRIP_HEIGHT
 
 _WIDTH = 128  # features of a frame
-_FAINT = 0.6  # the lower, the more that faint ink is strengthened
-
-
-def as_input(ink: np.ndarray) -> np.ndarray:
-    """A strip's ink, scaled so that its darkest is 1 and pencil still shows beside print."""
-    share = (ink / max(ink.max(), 1e-3)).clip(min=0).astype(np.float32)
-    return (1 + _FAINT) * share / (share + _FAINT)
 
 
 class LineNetwork(nn.Module):

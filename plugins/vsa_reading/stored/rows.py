@@ -33,10 +33,6 @@ class Row:
         """That of a typical digit."""
         return float(np.median(self.blots[:, 3] - self.blots[:, 1]))
 
-    def part(self, left: float, right: float) -> Row:
-        inside = (self.blots[:, 2] > left) & (self.blots[:, 0] < right)
-        return Row(self.blots[inside] if inside.any() else self.blots, left, right)
-
     def band(self) -> tuple[np.ndarray, np.ndarray, float]:
         """The (n,) x and y of a path along the middle of the row, and the height around it."""
         x, y = (self.blots[:, :2] + self.blots[:, 2:]).T / 2
@@ -62,7 +58,6 @@ class Strip:
 
 class Layout(NamedTuple):
     rows: list[Row]
-    blots: np.ndarray  # (n, 4) boxes of all the writing, signs and bars included
     ruled: np.ndarray  # (H, W) the sheet's ink without the borders of a table
     unruled: np.ndarray  # (H, W) and without any rule
 
@@ -87,7 +82,7 @@ def find_layout(sheet: Sheet) -> Layout:
         if len(others):
             found = _rows(others, np.median(others[:, 3] - others[:, 1]), sheet)
             rows += [row for row in found if len(row.blots) >= FEWEST_BLOTS]
-    return Layout(rows, boxes, ruled, writing)
+    return Layout(rows, ruled, writing)
 
 
 def _rows(boxes: np.ndarray, height: float, sheet: Sheet) -> list[Row]:

@@ -7,9 +7,10 @@ import torch
 from torch.nn.functional import max_pool1d
 
 from vsa_reading.page.ink import Sheet
+from vsa_reading.spotting.network import as_input
 from vsa_reading.spotting.spots import Spot
 from vsa_reading.stored.decoding import View, decode
-from vsa_reading.stored.network import LineNetwork, as_input
+from vsa_reading.stored.network import LineNetwork
 from vsa_reading.stored.rows import Row, cut_strip, find_layout
 from vsa_reading.stored.symbols import BLANK, FRAME_WIDTH
 from vsa_reading.symbols import SYMBOLS, Role
@@ -22,7 +23,7 @@ PADDING = 8  # blank pixels at each end of a strip
 
 
 def spot_rows(network: LineNetwork, sheet: Sheet, _height: float) -> list[Spot]:
-    rows, _, ruled, unruled = find_layout(sheet)
+    rows, ruled, unruled = find_layout(sheet)
     names, plain = np.eye(len(SYMBOLS)), np.eye(len(Role))[Role.PLAIN]
     return [
         Spot(symbol.box, names[SYMBOLS.index(symbol.name)], plain, sureness=symbol.confidence)
@@ -36,7 +37,8 @@ def spot_rows(network: LineNetwork, sheet: Sheet, _height: float) -> list[Spot]:
 @torch.inference_mode()
 def _view(network: LineNetwork, ink: np.ndarray, row: Row, fill: float) -> View:
     strip = cut_strip(ink, row, fill)
-    pixels = torch.from_numpy(np.pad(as_input(strip.ink), ((0, 0), (PADDING, PADDING))))
+    scaled = as_input(strip.ink, strip.ink.max())
+    pixels = torch.from_numpy(np.pad(scaled, ((0, 0), (PADDING, PADDING))))
     scores, boxes = (part.cpu() for part in network(pixels.to(network.head.weight.device)))
     # Training lines have no wide margins, so on bare paper the network's output means nothing.
     darkest = max_pool1d(pixels.amax(0)[None], 2 * FRAME_WIDTH + 1, FRAME_WIDTH, FRAME_WIDTH)[0]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-DIGITS = "0123456789"
-OTHER = "?"  # a letter, a power, a stacked fraction, a scribble
+from vsa_reading.symbols import DIGITS, OTHER
+
 SYMBOLS = DIGITS + "+-×÷/().=" + OTHER
 BLANK = len(SYMBOLS)  # CTC's class for a frame with no symbol
 

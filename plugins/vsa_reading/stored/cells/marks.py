@@ -30,7 +30,7 @@ def find_marks(image: np.ndarray) -> list[list[Mark]]:
     """The symbols of an (H, W, 3) picture, line by line. Straight blank bands part them."""
     if (sheet := find_sheet(image)) is None:
         return []
-    rows, _, _, ink = find_layout(sheet)
+    rows, _, ink = find_layout(sheet)
     inked, lines = np.argwhere(ink > sheet.floor)[:, ::-1], []  # (n, xy)
     for row in sorted(rows, key=lambda row: row.blots[:, 1].mean()):
         x, y, height = row.band()

@@ -14,7 +14,7 @@ from vsa.modeling import Model
 from vsa.structures import to_device
 from vsa_reading.lines import Doubt, Line, Symbol
 from vsa_reading.stored.cells.marks import GLYPH_SIZE, find_marks
-from vsa_reading.stored.symbols import OTHER
+from vsa_reading.symbols import OTHER
 
 CELL_SYMBOLS = "0123456789-=+a"  # in the order of a recogniser's classes
 CANVAS_CELLS = 10  # along each side of a detector's image
